@@ -1,0 +1,1 @@
+"""The facelda command: parses arguments and shows results."""

@@ -1,0 +1,1 @@
+"""Splits, metrics, the papers' protocols, and reports."""

@@ -1,0 +1,1 @@
+"""From a photo to a descriptor: read, detect, align, describe."""

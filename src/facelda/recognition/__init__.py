@@ -1,0 +1,1 @@
+"""From faces to names: the gallery, its threshold, and its file."""
