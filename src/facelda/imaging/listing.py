@@ -75,7 +75,7 @@ def walk(root: Path) -> Listing:
         except OSError as error:
             listing.skipped.append(Skipped(str(folder), f"cannot be opened: {error.strerror}"))
             continue
-        subfolders = []
+        subfolders: list[Path] = []
         for entry in entries:
             if _is_litter(entry.name):
                 continue
