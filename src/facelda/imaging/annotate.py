@@ -54,7 +54,7 @@ def draw_labels(pixels_rgb: NDArray[np.uint8], labels: Sequence[Label]) -> NDArr
     taken = [area for area, _ in faces]
     sizes = [_text_size(area, max(width, height)) for area in taken]
     for (area, name), size in zip(faces, sizes, strict=True):
-        _draw_box(canvas, area, max(1, round(size / 8)), is_stranger=name is None)
+        _draw_box(canvas, area, max(2, round(size / 8)), is_stranger=name is None)
     for (area, name), size in zip(faces, sizes, strict=True):
         tag = _tag(name, size, width)[:height, :width]
         place = _place_tag(tag.shape[1], tag.shape[0], area, taken, width, height)

@@ -79,13 +79,18 @@ def _read_rows(file: Path) -> list[_Row]:
         ) from None
     except OSError as error:
         raise SourceError(f"Cannot open {file}: {error.strerror}.") from error
-    reader = csv.reader(lines, delimiter=_delimiter(file, lines), skipinitialspace=True)
+    # Strict, or an unclosed quote would swallow the rows below it.
+    reader = csv.reader(
+        lines, delimiter=_delimiter(file, lines), skipinitialspace=True, strict=True
+    )
     rows = []
+    line = 1
     try:
         for cells in reader:
-            rows.append(_Row(reader.line_num, [cell.strip() for cell in cells]))
+            rows.append(_Row(line, [cell.strip() for cell in cells]))
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise SourceError(f"{file}, line {reader.line_num}: {error}. Check its quotes.") from error
+        raise SourceError(f"{file}, line {line}: {error}. Check its quotes.") from error
     return [row for row in rows if any(row.cells)]
 
 
