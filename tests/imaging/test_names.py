@@ -13,6 +13,7 @@ ANY_TEXT = st.text(st.characters(exclude_categories=()))
 
 def test_spellings_of_a_name_become_one():
     assert clean_name("\ufeff Zoe\u0308\u00a0\n") == "Zoë"
+    assert clean_name("Ada\u00a0 King\tLovelace\0") == "Ada King Lovelace"
     assert clean_name(unicodedata.normalize("NFD", "이현구")) == "이현구"
 
 

@@ -78,6 +78,12 @@ def test_incomplete_rows_are_reported(folder, header):
     assert reasons == ["no such file", "no name", "no path"]
 
 
+def test_totals_and_spreadsheet_errors_are_not_people(folder):
+    source = read(folder, "p/a.jpg;Ada\np/b.jpg;#N/A\ns1.happy;#REF!\nTotal;3\n")
+    assert source.people == ["Ada"]
+    assert [each.path for each in source.skipped] == ["p/b.jpg", "s1.happy", "Total"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -92,6 +98,7 @@ def test_incomplete_rows_are_reported(folder, header):
         ("path,name,age\np/a.jpg,,36\n", "unclear which column"),
         ("path,name\np/a.jpg,Lovelace, Ada\n", "line 2, has more cells"),
         ('path,name\np/a.jpg,"Ada\np/b.jpg,Bob\n', "line 2.*quotes"),
+        ("p/a.jpg,O'Neil\np/b.jpg,O’NEIL.\n", "one person or two"),
         ("p/a.jpg,p/b.jpg,same\n", "both name files"),
         ("p/a.jpg,Zoë\n".encode("cp1252"), "CSV UTF-8"),
         ("p/a.jpg\tAda\n".encode("utf-16"), "CSV UTF-8"),

@@ -77,6 +77,7 @@ def test_a_flat_folder(tmp_path):
         (["Ada/", ".DS_Store"], "No photos"),
         (["Ada/1.dng"], "raw file"),
         (["IMG_0001.jpg", "IMG_0002.jpg"], "do not say who"),
+        (["Ada_1.jpg", "ada_2.jpg"], "one person or two"),
         (["Ada/1.jpg", "Ada/holiday/2.jpg"], "one person or several"),
         (["Ada_1.jpg", "Bob_1.jpg", "annotated/Ada_1.jpg"], "whether files or folders"),
     ],

@@ -31,18 +31,12 @@ def people_from_file_names(photos: Sequence[Path]) -> list[str | None]:
     something else tells the photos apart; only the whole folder shows which.
     """
     parsed = [_parse(photo.name) for photo in photos]
-    numbered_people = {_without_number(stem) for stem, has_more in parsed if stem and has_more} - {
-        stem for stem, _ in parsed if stem and not _JOINED_NUMBER.fullmatch(stem)
-    }
-    names = [
-        stem
-        if not stem
-        or has_more
-        or _NUMBERED_PERSON.fullmatch(stem)
-        or _without_number(stem) in numbered_people
-        else _without_number(stem)
+    series = {
+        match[1]
         for stem, has_more in parsed
-    ]
+        if has_more and (match := _JOINED_NUMBER.fullmatch(stem))
+    }
+    names = [_person(stem, series) for stem, _ in parsed]
     stems = sorted({stem for stem, _ in parsed if stem})
     people = set(filter(None, names))
     if len(people) == 1 and len(stems) > 1 and stems[0] not in people:
@@ -53,18 +47,21 @@ def people_from_file_names(photos: Sequence[Path]) -> list[str | None]:
     return names
 
 
-def _parse(file_name: str) -> tuple[str | None, bool]:
-    """The part that names the person, and whether a counter or a tag follows it."""
+def _parse(file_name: str) -> tuple[str, bool]:
+    """The part that names the person, if any, and whether a counter or a tag follows it."""
     head, *tags = _FIRST_DOT.split(file_name)
     head = _COPY_MARK.sub("", head).strip()
     stem = head if _NUMBERED_PERSON.fullmatch(head) else _COUNTER.sub("", head)
     has_more = stem != head or any(f".{tag.lower()}" not in PHOTO_SUFFIXES for tag in tags)
     is_bare_number = stem.isdecimal() and not has_more
     if not stem or is_bare_number or _MACHINE_MADE.fullmatch(head):
-        return None, has_more
+        return "", has_more
     return stem, has_more
 
 
-def _without_number(stem: str) -> str:
+def _person(stem: str, series: set[str]) -> str | None:
+    """`series` holds the words, such as "s" in "s1", whose numbers count people."""
     match = _JOINED_NUMBER.fullmatch(stem)
-    return match[1] if match else stem
+    if match and match[1] not in series and not _NUMBERED_PERSON.fullmatch(stem):
+        return match[1]
+    return stem or None

@@ -10,12 +10,12 @@ MAX_NAME_LENGTH = 255
 _SURROGATES = re.compile("[\ud800-\udfff]")
 # Joiners and direction marks are left alone: Persian, Hebrew and Indic names need them.
 _TERMINAL_CODES = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_EDGE_BLANKS = re.compile(r"\A[\s\u200b\ufeff]+|(?<![\s\u200b\ufeff])[\s\u200b\ufeff]+\Z")
+_BLANKS = re.compile(r"[\s\x00\u200b\ufeff]+")
 _FORMULA_START = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
 
 
 def clean_name(name: object) -> str:
-    """Return the one spelling under which a person is kept: composed (NFC) and trimmed.
+    """Return the one spelling under which a person is kept: NFC, trimmed, single spaces.
 
     Bytes of a file name that are not text become escapes such as ``\\xe9``.
     """
@@ -23,7 +23,7 @@ def clean_name(name: object) -> str:
         raise ParameterError(
             f"A name must be text, not {type(name).__name__}; convert it by str()."
         )
-    cleaned = unicodedata.normalize("NFC", _SURROGATES.sub(_escape, _EDGE_BLANKS.sub("", name)))
+    cleaned = unicodedata.normalize("NFC", _SURROGATES.sub(_escape, _BLANKS.sub(" ", name).strip()))
     if not cleaned:
         raise ParameterError("A name cannot be empty.")
     if len(cleaned) > MAX_NAME_LENGTH:

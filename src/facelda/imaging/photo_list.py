@@ -21,6 +21,7 @@ _NAME_HEADINGS = (
     {"personid", "subjectid"},
 )
 _PATH_HEADINGS = re.compile(r"(?:(?:image|img|photo|picture|file)(?:name|path|file)?|path)+s?")
+_SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")
 _NAME_PART_HEADINGS = {"firstname", "givenname", "lastname", "familyname", "surname"}
 
 
@@ -63,10 +64,15 @@ def read_photo_list(file: Path) -> list[Entry]:
         ]
     photo_rows = [row for row in body if _looks_like_a_path(row[path_column])] or body
     name_column = _find_name_column(file, header, photo_rows, path_column)
-    return [
-        Entry(row.line, row[path_column], finder.find(row[path_column]), row[name_column])
-        for row in body
-    ]
+    entries = []
+    for row in body:
+        written, name = row[path_column], row[name_column]
+        path = finder.find(written)
+        is_remark = written and not path and not _looks_like_a_path(written)  # such as "Total,12"
+        if is_remark or _SPREADSHEET_ERROR.fullmatch(name):
+            name = ""
+        entries.append(Entry(row.line, written, path, name))
+    return entries
 
 
 def _read_rows(file: Path) -> list[_Row]:

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -53,6 +54,17 @@ class _Findings:
 
     def skip(self, path: str | Path, reason: str) -> None:
         self.skipped.append(Skipped(str(path), reason))
+
+    def check_spellings(self, source: Path) -> None:
+        """A name typed once per photo may slip, which would split a person in two."""
+        spellings: dict[str, str] = {}
+        for name in self.photos:
+            plain = unicodedata.normalize("NFKC", name).casefold().replace("’", "'").rstrip(".")
+            if (other := spellings.setdefault(plain, name)) != name:
+                raise SourceError(
+                    f"In {source}, '{other}' and '{name}' may be one person or two. "
+                    "Spell them the same, or clearly apart."
+                )
 
 
 def list_source(source: str | os.PathLike[str]) -> Source:
@@ -152,6 +164,7 @@ def _name_by_file(root: Path, photos: list[Path], findings: _Findings) -> None:
             findings.add(name, [photo], photo)
         else:
             findings.skip(photo, "its file name does not say who is pictured")
+    findings.check_spellings(root)
 
 
 def _from_list(file: Path) -> _Findings:
@@ -167,4 +180,5 @@ def _from_list(file: Path) -> _Findings:
             findings.skip(origin, f"no name ({place})")
         if entry.name:
             findings.add(entry.name, [entry.path] if entry.path else [], origin)
+    findings.check_spellings(file)
     return findings
