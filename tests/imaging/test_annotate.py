@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 import numpy as np
@@ -102,6 +103,17 @@ def test_the_copy_stays_in_the_folder(tmp_path, source):
 
 def test_a_name_without_a_photo_suffix_is_kept_whole(tmp_path):
     assert save_annotated(BLANK, [], tmp_path, Path("s01.happy")).name == "s01.happy.png"
+
+
+def test_a_full_disk_leaves_no_half_picture(monkeypatch, tmp_path):
+    class FullDisk(io.FileIO):
+        def write(self, content):
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Path, "open", lambda path, mode: FullDisk(path, mode))
+    with pytest.raises(ImageError, match="No space left"):
+        save_annotated(BLANK, [], tmp_path, "a.png")
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_an_unusable_folder(tmp_path):

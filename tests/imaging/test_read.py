@@ -171,6 +171,18 @@ def test_twelve_bit_channels_keep_their_shades_and_come_upright(color_type):
     assert_shows(read_image(data), GREY, tolerance=0)
 
 
+@pytest.mark.parametrize("orientation", STORED)
+def test_a_twelve_bit_colour_tiff_comes_upright(orientation):
+    values = np.rint(np.dstack([STORED[orientation]] * 3) / 255 * 4095).astype("<u2")
+    height, width = values.shape[:2]
+    tags = {256: width, 257: height, 258: 16, 262: 2, 273: 8, 274: orientation, 277: 3}
+    tags[279] = values.nbytes
+    entries = b"".join(struct.pack("<HHII", tag, 3, 1, value) for tag, value in tags.items())
+    directory = struct.pack("<H", len(tags)) + entries + bytes(4)
+    data = b"II*\0" + struct.pack("<I", 8 + values.nbytes) + values.tobytes() + directory
+    assert_shows(read_image(data), GREY, tolerance=0)
+
+
 @pytest.mark.parametrize("white", [15, 156, 255, 256, 1000, 4095, 65535])
 def test_pgm_with_any_maximum(white):
     values = np.rint(GREY / 255 * white).astype("u1" if white < 256 else ">u2")
