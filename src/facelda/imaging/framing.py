@@ -1,0 +1,117 @@
+"""Which part of a face a model looks at.
+
+People who bring face crops have aligned them already, often better than a detector could, so
+such a model looks at each crop whole, and cuts other photos to match. A model of ordinary photos
+looks at one window on the aligned face.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from facelda.imaging.detect import THUMBNAIL_SIDE
+from facelda.imaging.faces import CROP_FILL, Face
+from facelda.imaging.geometry import Placement, placement, separation, width_of
+
+FACE_WINDOW = placement(0, -0.04, 0.87, 1.06)
+WHOLE_CHIP = np.eye(3)
+USUAL_CROP = placement(0, 0.04, 1.05, 0.88)  # the pose assumed of a crop with none detected
+TOO_SMALL_TO_ALIGN = 36  # pixels across a face
+
+
+@dataclass(frozen=True, eq=False)
+class Framing:
+    """
+    Attributes:
+        crop_size: the commonest (width, height) of the face crops seen, if any were.
+        crop_pose: where the face usually lies in a crop.
+        follows_crops: crops are looked at whole, and photos cut to match.
+        trusts_all: there is no detector, so every picture is a crop.
+    """
+
+    crop_size: tuple[int, int] | None
+    crop_pose: Placement
+    follows_crops: bool
+    trusts_all: bool
+
+    @classmethod
+    def of(cls, faces: Sequence[Face], detector: str) -> "Framing":
+        """Judge from the training faces, in any order, whether they are crops."""
+        sizes = Counter(face.size for face in faces if face.is_whole)
+        size = max(sizes, key=lambda size: (sizes[size], size), default=None)
+        if size is None or detector == "none":
+            return cls(size, USUAL_CROP, size is not None, detector == "none")
+        peers = [face for face in faces if _resembles(face.size, size)]
+        poses = [face.pose for face in peers if face.is_whole and face.pose is not None]
+        pose = _upright_median(poses) if poses else USUAL_CROP
+        are_most = 2 * len(peers) >= len(faces)
+        if 2 * sum(face.is_whole for face in peers) < len(peers):
+            are_crops = False
+        elif poses and pose[0, 0] >= CROP_FILL:
+            are_crops = True
+        else:  # thumbnails that the detector cannot be relied on to align
+            seldom_found = 2 * len(poses) < len(peers) and _is_thumbnail_portrait(size)
+            are_crops = are_most and (seldom_found or pose[0, 0] * size[0] < TOO_SMALL_TO_ALIGN)
+        if not are_crops:
+            return cls(None, USUAL_CROP, False, False)
+        agree = not poses or np.median([separation(pose, other) for other in poses]) < 0.12
+        is_unalignable = pose[0, 0] < CROP_FILL
+        return cls(size, pose, bool(are_most and (agree or is_unalignable)), False)
+
+    def skips_detection(self, size: tuple[int, int]) -> bool:
+        """Whether a picture of this size is certainly another of the model's crops."""
+        is_same = self.follows_crops and size == self.crop_size and max(size) <= THUMBNAIL_SIDE
+        return self.trusts_all or is_same
+
+    def admits(self, face: Face) -> bool:
+        """Whether this is a face: detected, or a picture like the model's crops."""
+        return face.pose is not None or self.trusts_all or self._has_crop_shape(face)
+
+    def may_admit(self, face: Face) -> bool:
+        """As `admits`, but a crop of another kind is worth a score too."""
+        return self.admits(face) or _is_thumbnail_portrait(face.size)
+
+    def pose(self, face: Face) -> Placement:
+        """Where the face lies in its chip, or is taken to."""
+        if face.pose is not None and not self.skips_detection(face.size):
+            return face.pose
+        return self.crop_pose if self.trusts_all or self._has_crop_shape(face) else USUAL_CROP
+
+    def view(self, face: Face) -> Placement:
+        """The region of the face's chip to describe."""
+        if not self.follows_crops:
+            return self.pose(face) @ FACE_WINDOW
+        if face.is_whole and (self.skips_detection(face.size) or self._is_framed_alike(face)):
+            return WHOLE_CHIP
+        return self.pose(face) @ np.linalg.inv(self.crop_pose)
+
+    def _has_crop_shape(self, face: Face) -> bool:
+        return self.crop_size is not None and _resembles(face.size, self.crop_size)
+
+    def _is_framed_alike(self, face: Face) -> bool:
+        pose = self.pose(face)
+        return self._has_crop_shape(face) and (
+            face.size == self.crop_size
+            or (
+                separation(self.crop_pose, pose) < 0.15
+                and 0.8 < width_of(pose) / width_of(self.crop_pose) < 1.25
+            )
+        )
+
+
+def _resembles(size: tuple[int, int], other: tuple[int, int]) -> bool:
+    return 0.87 < (size[0] * other[1]) / (size[1] * other[0]) < 1.15
+
+
+def _is_thumbnail_portrait(size: tuple[int, int]) -> bool:
+    width, height = size
+    return height < THUMBNAIL_SIDE and 0.6 * height <= width <= 1.1 * height
+
+
+def _upright_median(poses: list[Placement]) -> Placement:
+    (width, _, x), (_, height, y), _ = np.median(poses, axis=0)
+    # Rounded, so that a few more crops seldom move it and force every photo to be described anew.
+    x, y, width, height = np.round([x, y, max(width, 0.05), max(height, 0.05)], 2)
+    return placement(x, y, width, height)

@@ -1,0 +1,64 @@
+"""Threads over photos. Decoding, OpenCV and NumPy all release the interpreter's lock."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import cv2
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+WORKERS = max(1, min(cv2.getNumberOfCPUs(), 8))
+LARGEST_SHARE = 16  # faces whose filter responses still fit a core's cache
+
+
+def map_shares(
+    work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
+) -> list[Result]:
+    """Deal the items out in shares, run `work` on each, and join the results in order."""
+    size = max(1, min(LARGEST_SHARE, len(items) // (2 * WORKERS)))
+    shares = [items[start : start + size] for start in range(0, len(items), size)]
+    if len(shares) < 2 or WORKERS == 1:
+        return [result for share in shares for result in work(share)]
+    with _single_threaded_blas():
+        return [result for results in _pool(os.getpid()).map(work, shares) for result in results]
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Lasting, as each thread loads a detector; and one per process, as a fork has no threads."""
+    return ThreadPoolExecutor(WORKERS, thread_name_prefix="facelda")
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+_lock = threading.Lock()
+_limit = ExitStack()
+_users = 0
+
+
+@contextmanager
+def _single_threaded_blas() -> Iterator[None]:
+    """The limit is the whole process's, so the first caller sets it and the last lifts it."""
+    global _users
+    with _lock:
+        if not _users:
+            _limit.enter_context(_blas().limit(limits=1, user_api="blas"))
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                _limit.close()
