@@ -16,3 +16,6 @@ from .estimators import TwoDLDA as TwoDLDA
 from .estimators import TwoDPCA as TwoDPCA
 from .estimators import WeightedLDA as WeightedLDA
 from .estimators import WeightedTwoDLDA as WeightedTwoDLDA
+from .recognition.matches import Match as Match
+from .recognition.matches import Verification as Verification
+from .recognition.recognizer import Recognizer as Recognizer

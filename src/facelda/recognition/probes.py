@@ -1,0 +1,56 @@
+"""Find the faces to identify in an image, the way a gallery's own were found."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from facelda.errors import ParameterError
+from facelda.imaging.faces import READ_SIDE, Face, as_crop, face_in_box, find_faces, is_blank
+from facelda.imaging.geometry import Box
+from facelda.imaging.read import ImageLike, Picture, read_image
+from facelda.recognition.gallery import Gallery
+
+Boxes = Iterable[Iterable[float]]
+
+
+def read_for(gallery: Gallery, image: ImageLike) -> Picture:
+    return read_image(image, color=gallery.settings.descriptor.color, max_side=READ_SIDE)
+
+
+def faces_in(gallery: Gallery, picture: Picture) -> list[Face]:
+    """Largest first."""
+    if gallery.framing.skips_detection(picture.size):
+        return as_crop(picture)
+    faces = find_faces(picture, gallery.settings.detector)
+    return [face for face in faces if gallery.framing.may_admit(face)]
+
+
+def faces_in_boxes(gallery: Gallery, picture: Picture, boxes: Boxes) -> list[Face]:
+    """One face for each box, in their order."""
+    faces = []
+    for box in _checked(boxes, picture.size):
+        is_crop = gallery.framing.skips_detection(box[2:])
+        faces.append(face_in_box(picture, box, "none" if is_crop else gallery.settings.detector))
+    return faces
+
+
+def can_be_named(face: Face) -> bool:
+    return face.pose is not None or not is_blank(face)
+
+
+def _checked(boxes: Boxes, size: tuple[int, int]) -> list[Box]:
+    try:
+        rows = [
+            (round(float(x)), round(float(y)), round(float(w)), round(float(h)))
+            for x, y, w, h in boxes
+        ]
+    except (TypeError, ValueError, OverflowError):
+        raise ParameterError("boxes must be a list of (x, y, width, height).") from None
+    for x, y, width, height in rows:
+        overlaps = -width < x < size[0] and -height < y < size[1]
+        if not overlaps or not 0 < min(width, height) <= max(width, height) <= 4 * np.max(size):
+            raise ParameterError(
+                f"The box {(x, y, width, height)} is not in the {size[0]} × {size[1]} photo; "
+                "give it as (x, y, width, height)."
+            )
+    return rows
