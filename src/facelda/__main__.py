@@ -1,0 +1,3 @@
+from facelda.cli import main
+
+main()

@@ -1,0 +1,27 @@
+"""facelda info."""
+
+from dataclasses import asdict
+
+from facelda.cli.findings import size_of, tell_findings
+from facelda.cli.options import Format, FormatOption, Model
+from facelda.cli.output import print_csv, print_json, print_table, say
+
+
+def info(model: Model, output_format: FormatOption = Format.table) -> None:
+    """Show a model's people, settings, measured accuracy and doubtful photos."""
+    from facelda.recognition.recognizer import Recognizer
+
+    report = Recognizer.load(model).report()
+    header = "name", "photo", "origin"
+    rows = [(name, p.id, p.origin) for name, photos in report.people.items() for p in photos]
+    if output_format is Format.json:
+        print_json(asdict(report))
+    elif output_format is Format.csv:
+        print_csv(header, rows)
+    else:
+        print_table(header, rows)
+        say()
+        say(f"{model}: {size_of(report)}.")
+        say(f"Method {report.method}, features {report.features}, detector {report.detector}.")
+        say(f"Threshold {report.threshold:.2f}, false accept rate {report.false_accept_rate:g}.")
+        tell_findings(report)
