@@ -16,6 +16,8 @@ from .estimators import TwoDLDA as TwoDLDA
 from .estimators import TwoDPCA as TwoDPCA
 from .estimators import WeightedLDA as WeightedLDA
 from .estimators import WeightedTwoDLDA as WeightedTwoDLDA
+from .experiments.evaluation import evaluate as evaluate
+from .experiments.results import Evaluation as Evaluation
 from .recognition.matches import Match as Match
 from .recognition.matches import Verification as Verification
 from .recognition.recognizer import Recognizer as Recognizer

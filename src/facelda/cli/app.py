@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from facelda.cli import download, identify, info, people, train
+from facelda.cli import download, evaluate, identify, info, people, train
 
 app = typer.Typer(
     help="Learn to recognise people from a few photos each.",
@@ -39,6 +39,7 @@ for command in (
     people.remove,
     people.rename,
     info.info,
+    evaluate.evaluate,
     download.download,
 ):
     app.command()(command)

@@ -1,0 +1,61 @@
+"""Fill a template and write it. Every value is escaped, and every picture is inside the file."""
+
+from base64 import b64encode
+from io import BytesIO
+from os import PathLike, access, W_OK
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
+
+from facelda.errors import ParameterError
+from facelda.imaging.geometry import Pixels
+from facelda.imaging.names import printable
+from facelda.recognition import storage
+
+
+def prepare(path: str | PathLike[str]) -> Path:
+    """Make a page's folder, or refuse the path. Commands call this before their long work."""
+    path = Path(path)
+    try:
+        if path.exists() and not path.is_file():
+            raise ParameterError(f"{path} is not a file. Give the report a name such as report.html.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unwritable(path, error.strerror) from error
+    if not access(path.parent, W_OK):
+        raise _unwritable(path, "its folder is read-only")
+    return path
+
+
+def write_page(path: str | PathLike[str], template: str, **values: object) -> None:
+    """Write in one step, for the owner alone, as a page may show faces."""
+    path = prepare(path)
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters["picture"] = picture_uri
+    html = environment.get_template(template).render(values)
+    try:
+        storage.write(path, html.encode())
+    except OSError as error:
+        raise _unwritable(path, error.strerror) from error
+
+
+def _unwritable(path: Path, reason: str | None) -> ParameterError:
+    return ParameterError(f"Cannot write {path}: {reason}. Choose another place.")
+
+
+def data_uri(kind: str, data: bytes) -> str:
+    return f"data:{kind};base64,{b64encode(data).decode()}"
+
+
+def picture_uri(pixels: Pixels) -> str:
+    buffer = BytesIO()
+    Image.fromarray(pixels).save(buffer, "JPEG", quality=88)
+    return data_uri("image/jpeg", buffer.getvalue())
