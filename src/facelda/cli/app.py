@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from facelda.cli import download, evaluate, identify, info, people, train
+from facelda.cli import download, evaluate, identify, info, people, train, watch
 
 app = typer.Typer(
     help="Learn to recognise people from a few photos each.",
@@ -40,6 +40,7 @@ for command in (
     people.rename,
     info.info,
     evaluate.evaluate,
+    watch.watch,
     download.download,
 ):
     app.command()(command)

@@ -1,0 +1,105 @@
+"""facelda watch."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from facelda.cli.identify import load
+from facelda.cli.options import Model, RateOverride
+from facelda.cli.output import counted, notice, progress_bar, say
+
+if TYPE_CHECKING:
+    from facelda.recognition.video.visits import Visit
+
+
+def watch(
+    model: Model,
+    video: Annotated[
+        str, Argument(metavar="VIDEO_OR_CAMERA", help="A video file, or a camera's number from 0.")
+    ],
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="VIDEO",
+            help="Save a copy with boxes and names as this new file.",
+            readable=False,
+        ),
+    ] = None,
+    log: Annotated[
+        Path | None,
+        Option(metavar="FILE.csv", help="Add a row to this file for each visit.", readable=False),
+    ] = None,
+    smallest_face: Annotated[
+        int | None,
+        Option(metavar="PIXELS", min=1, help="By default a 15th of the frame's shorter side."),
+    ] = None,
+    false_accept_rate: RateOverride = None,
+) -> None:
+    """Name the faces in a video or before a camera, and print each visit. Ctrl-C stops."""
+    from facelda.recognition.video import watching
+
+    recognizer = load(model, false_accept_rate)
+    is_live = video.isascii() and video.isdecimal()
+    session = watching.watch(
+        recognizer,
+        int(video) if is_live else video,
+        output=output,
+        log=log,
+        smallest_face=smallest_face,
+        on_visit=lambda visit: _print(visit, is_live),
+    )
+    if is_live:
+        notice(f"Watching {session.video.name}. Ctrl-C stops.")
+    duration, frames, reached = session.video.duration, 0, 0.0
+    with _stopping_on_signals(session.stop) as signals, session, progress_bar("Watching") as bar:
+        for frame in session:
+            frames, reached = frames + 1, frame.time + 1 / session.video.fps
+            if is_live:
+                recognizer.refresh()  # whoever is enrolled meanwhile is known at once
+            elif duration:
+                bar(round(reached), round(duration))
+    notice(f"{counted(len(session.visits), 'visit')} in {counted(frames, 'frame')}.")
+    if signals:
+        raise Exit(128 + signals[0])
+    if reached < 0.95 * duration - 0.5:
+        notice(f"{video} ended after {reached:.1f} of {duration:.1f} seconds. It may be damaged.")
+
+
+def _print(visit: "Visit", is_live: bool) -> None:
+    first, last = visit.times(is_live)
+    if sys.stdout.isatty() and sys.stderr.isatty():
+        sys.stderr.write("\r\x1b[K")  # the progress bar is on this line
+        sys.stderr.flush()
+    line = f"{first:>8} to {last:>8}  {visit.status:8}  {visit.score:5.2f}  {visit.name or ''}"
+    say(line.rstrip())
+    sys.stdout.flush()
+
+
+@contextmanager
+def _stopping_on_signals(stop: Callable[[], None]) -> Iterator[list[int]]:
+    """Stop between frames, so that nothing is half written. Gives the signals received."""
+    received: list[int] = []
+
+    def handle(number: int, _: object) -> None:
+        if number in received:
+            raise KeyboardInterrupt
+        received.append(number)
+        stop()
+
+    numbers = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    # One that is ignored, as under nohup, stays ignored.
+    earlier = {
+        n: signal.signal(n, handle) for n in numbers if signal.getsignal(n) != signal.SIG_IGN
+    }
+    try:
+        yield received
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
