@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from facelda.cli import download, evaluate, identify, info, people, train, watch
+from facelda.cli import download, evaluate, identify, info, people, serve, train, watch
 
 app = typer.Typer(
     help="Learn to recognise people from a few photos each.",
@@ -41,6 +41,7 @@ for command in (
     info.info,
     evaluate.evaluate,
     watch.watch,
+    serve.serve,
     download.download,
 ):
     app.command()(command)

@@ -1,0 +1,87 @@
+"""The application: the API, the page and the API's documentation, behind one guard."""
+
+import mimetypes
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+
+from facelda.errors import FaceldaError
+from facelda.web import asking, people
+from facelda.web.access import Access
+from facelda.web.guard import Guard
+from facelda.web.problems import EXPECTED, problem
+from facelda.web.schemas import Health, Limits, Problem
+from facelda.web.served import ServedModel
+from facelda.web.workers import AppWorkers, Workers
+
+STATIC = Path(__file__).with_name("static")
+
+router = APIRouter(tags=["Server"])
+
+
+def create_app(model: ServedModel, access: Access) -> FastAPI:
+    app = FastAPI(
+        title="facelda",
+        summary="Names the people it was taught, and rejects everyone else.",
+        version=version("facelda"),
+        docs_url=None,  # FastAPI's own pages load their scripts from a CDN
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers=dict.fromkeys(EXPECTED, _answer_problem),
+    )
+    app.state.workers = Workers(model)
+    app.add_middleware(Guard, access=access)
+
+    # The guard checks the token, before any body is read. This only declares it in OpenAPI.
+    declared = Depends(HTTPBearer(scheme_name="Token", auto_error=False))
+    api = APIRouter(
+        prefix="/api",
+        dependencies=[declared],
+        responses={"4XX": {"model": Problem, "description": "The request is refused."}},
+    )
+    api.include_router(asking.router)
+    api.include_router(people.router)
+
+    @api.get("/limits", tags=["Server"])
+    async def limits() -> Limits:
+        """How much one request may hold."""
+        return Limits(upload_bytes=access.upload_limit)
+
+    app.include_router(api)
+    app.include_router(router)
+
+    mimetypes.add_type("text/javascript", ".js")  # the registry of Windows may say otherwise
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
+    return app
+
+
+async def _answer_problem(request: Request, error: Exception) -> Response:
+    return problem(error)
+
+
+# Not on the workers' threads, where it would wait behind every photo.
+@router.get("/api/health", responses={503: {"model": Health}})
+def health(workers: AppWorkers, response: Response) -> Health:
+    """Whether the model can be read. It needs no token, and tells nothing else."""
+    try:
+        workers.model.current()
+    except FaceldaError:
+        response.status_code = 503
+        return Health(status="unavailable")
+    return Health(status="ok")
+
+
+@router.get("/", include_in_schema=False)
+async def page() -> Response:
+    return FileResponse(STATIC / "index.html")
+
+
+@router.get("/docs", include_in_schema=False)
+async def docs() -> Response:
+    return FileResponse(STATIC / "docs.html")

@@ -1,0 +1,108 @@
+"""The routes that show and change who is enrolled."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Response
+
+from facelda.errors import NoFaceError, ParameterError
+from facelda.imaging.names import clean_name, printable
+from facelda.recognition.intake import origin_of
+from facelda.recognition.recognizer import Recognizer
+from facelda.web.pictures import Jpeg, portrait
+from facelda.web.schemas import Enrolled, Findings, People, Removal, Renaming, Skipped
+from facelda.web.uploads import FILE, Uploaded, documented
+from facelda.web.workers import AppWorkers
+
+FILES = {"type": "array", "items": FILE}
+
+router = APIRouter(tags=["People"])
+
+
+@router.get("/people")
+async def list_people(workers: AppWorkers) -> People:
+    """Everyone enrolled, with the ids of their photos."""
+    return await workers.read(_everyone)
+
+
+@router.post("/people", openapi_extra=documented(name={"type": "string"}, photos=FILES))
+async def enroll(workers: AppWorkers, upload: Uploaded) -> Enrolled:
+    """Add a person, or more photos of one. Enrol people only with their consent."""
+    if "name" not in upload.fields:
+        raise ParameterError("The form has no name. With curl: -F name=NAME -F photo=@FILE")
+    return await enroll_by_path(workers, upload, upload.fields["name"])
+
+
+@router.post("/people/{name:path}", openapi_extra=documented(photos=FILES, bare=True))
+async def enroll_by_path(workers: AppWorkers, upload: Uploaded, name: str) -> Enrolled:
+    """The same, with the name in the path."""
+    name = clean_name(name)
+    if not upload.photos:
+        raise NoFaceError("There is no photo to enrol. With curl: -F photo=@FILE")
+    files = {origin_of(b"", number): file for number, file in enumerate(upload.file_names, 1)}
+
+    def act(recognizer: Recognizer) -> Enrolled:
+        added = recognizer.enroll(name, upload.photos)
+        skipped = [
+            Skipped(file=files[str(s.path)], reason=printable(s.reason)) for s in recognizer.skipped
+        ]
+        return Enrolled(name=name, added=added, skipped=skipped)
+
+    return await workers.change(act)
+
+
+@router.patch("/people/{name:path}")
+async def rename(workers: AppWorkers, name: str, renaming: Renaming) -> People:
+    """Change a name, and list everyone. A name that exists is refused (409) without `merge`."""
+
+    def act(recognizer: Recognizer) -> People:
+        old, new = _enrolled(recognizer, name), clean_name(renaming.name)
+        if new != old and new in recognizer.people and not renaming.merge:
+            raise HTTPException(409, f'{new} is already enrolled. To join the two, set "merge".')
+        recognizer.rename(old, new, merge=renaming.merge)
+        return _everyone(recognizer)
+
+    return await workers.change(act)
+
+
+@router.delete("/people/{name:path}")
+async def remove(workers: AppWorkers, name: str, removal: Annotated[Removal, Query()]) -> People:
+    """Remove a person, or one photo of theirs, and list who is left."""
+
+    def act(recognizer: Recognizer) -> People:
+        person = _enrolled(recognizer, name)
+        if removal.photo is not None and (person, removal.photo) not in recognizer.gallery.keys:
+            raise HTTPException(404, f"{person} has no such photo.")
+        recognizer.remove(person, removal.photo)
+        return _everyone(recognizer)
+
+    return await workers.change(act)
+
+
+@router.get("/photos/{id}", response_class=Jpeg)
+async def photo(workers: AppWorkers, id: str) -> Response:
+    """The face that the model keeps of an enrolled photo."""
+
+    def find(recognizer: Recognizer) -> Jpeg:
+        for each in recognizer.gallery.photos:
+            if each.id == id:
+                return Jpeg(portrait(each.face))
+        raise HTTPException(404, "There is no such photo.")
+
+    return await workers.read(find)
+
+
+@router.get("/model")
+async def findings(workers: AppWorkers) -> Findings:
+    """The model's settings, its measured accuracy, and what looks wrong in it."""
+    return await workers.read(lambda recognizer: Findings.model_validate(recognizer.report()))
+
+
+def _everyone(recognizer: Recognizer) -> People:
+    return People.of(recognizer.report())
+
+
+def _enrolled(recognizer: Recognizer, name: str) -> str:
+    name = clean_name(name)
+    if name not in recognizer.people:
+        raise HTTPException(404, f"{name} is not enrolled.")
+    return name

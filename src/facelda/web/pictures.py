@@ -1,0 +1,36 @@
+"""Pictures that any browser can show."""
+
+import io
+
+from fastapi import Response
+from PIL import Image
+
+from facelda.imaging.faces import Face
+from facelda.imaging.read import read_image
+
+
+class Jpeg(Response):
+    media_type = "image/jpeg"
+
+
+def portrait(face: Face) -> bytes:
+    """A JPEG of a stored face, in the shape it had before it was squeezed square."""
+    image = Image.fromarray(face.chip)
+    if face.is_whole:
+        width, height = (max(1, image.width * side // max(face.size)) for side in face.size)
+        image = image.resize((width, height))
+    return _jpeg(image)
+
+
+def preview(photo: bytes, side: int) -> tuple[bytes, tuple[int, int]]:
+    """A JPEG of a photo as the recogniser sees it, and the size to which boxes refer."""
+    picture = read_image(photo, color=True, max_side=side)
+    image = Image.fromarray(picture.pixels)
+    image.thumbnail((side, side))
+    return _jpeg(image), picture.size
+
+
+def _jpeg(image: Image.Image) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=88)
+    return file.getvalue()

@@ -1,0 +1,31 @@
+"""Every failure is answered alike: a status, and {"detail": what is wrong and the cure}."""
+
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartException
+from starlette.requests import ClientDisconnect
+from starlette.responses import JSONResponse
+
+from facelda.errors import FaceldaError, MissingDependencyError, ModelFileError
+from facelda.imaging.names import printable
+
+EXPECTED = HTTPException, RequestValidationError, MultiPartException, ClientDisconnect, FaceldaError
+
+
+def problem(error: Exception) -> JSONResponse:
+    headers = None
+    match error:
+        case HTTPException():
+            status, detail, headers = error.status_code, error.detail, error.headers
+        case RequestValidationError():
+            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors())
+            status, detail = 422, " ".join(faults)
+        case MultiPartException():
+            status, detail = 400, f"The form cannot be read. {error.message}"
+        case ClientDisconnect():
+            status, detail = 400, "The upload was cut short."
+        case ModelFileError() | MissingDependencyError():
+            status, detail = 503, str(error)
+        case _:
+            status, detail = 422, str(error)
+    return JSONResponse({"detail": printable(detail)}, status, headers)

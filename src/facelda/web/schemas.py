@@ -1,0 +1,112 @@
+"""The JSON that the API takes and gives."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from facelda.imaging.names import printable
+from facelda.recognition.report import Report
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="What is wrong, and the cure.")
+
+
+class Health(BaseModel):
+    status: Literal["ok", "unavailable"]
+
+
+class Face(BaseModel):
+    name: str | None = Field(description="The person, or null for a stranger.")
+    nearest: str | None = Field(description="The closest enrolled person, even for a stranger.")
+    score: float = Field(description="About one stranger's face in 10 ** score scores as high.")
+    box: tuple[int, int, int, int] = Field(description="x, y, width, height in the upright photo.")
+    candidates: list[tuple[str, float]] = Field(description="Names and scores, closest first.")
+
+
+class Identified(BaseModel):
+    faces: list[Face] = Field(description="Largest first.")
+    threshold: float = Field(description="The least score that earns a name.")
+
+
+class Verified(BaseModel):
+    same: bool
+    score: float
+    threshold: float
+
+
+class Photo(BaseModel):
+    id: str
+    origin: str = Field(description="The path it was read from, or its place in an upload.")
+
+
+class Person(BaseModel):
+    name: str
+    photos: list[Photo]
+
+
+class People(BaseModel):
+    people: list[Person] = Field(description="Sorted by name.")
+
+    @classmethod
+    def of(cls, report: Report) -> "People":
+        return cls(
+            people=[
+                Person(name=name, photos=[Photo(id=p.id, origin=printable(p.origin)) for p in own])
+                for name, own in report.people.items()
+            ]
+        )
+
+
+class Skipped(BaseModel):
+    file: str
+    reason: str
+
+
+class Enrolled(BaseModel):
+    name: str = Field(description="As it is kept: trimmed, and composed (NFC).")
+    added: list[str] = Field(description="The ids of the new photos.")
+    skipped: list[Skipped]
+
+
+class Renaming(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field(description="The name to be.")
+    merge: bool = Field(False, description="Where that name exists, make the two people one.")
+
+
+class Removal(BaseModel):
+    # A misspelt `photo` must not remove the whole person.
+    model_config = ConfigDict(extra="forbid")
+
+    photo: str | None = Field(None, description="The id of the one photo to remove.")
+
+
+class Doubt(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    name: str
+    photo: str
+    reason: str
+    resembles: str | None
+
+
+class Findings(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    method: str
+    features: str
+    detector: str
+    false_accept_rate: float
+    threshold: float
+    held_out: int = Field(description="How many photos were tried on a model fitted without them.")
+    accuracy: float | None = Field(description="The share of those nearest to the right person.")
+    named_rightly: float | None = Field(description="The share that also reached the threshold.")
+    doubts: list[Doubt] = Field(description="Photos that may be mislabelled.")
+    lookalikes: list[tuple[str, str]] = Field(description="Names that look like one person.")
+    advice: list[str]
+
+
+class Limits(BaseModel):
+    upload_bytes: int = Field(description="The largest body of a request.")
