@@ -4,7 +4,18 @@ from typing import Annotated
 
 import typer
 
-from facelda.cli import download, evaluate, identify, info, people, serve, train, watch
+from facelda.cli import (
+    demo,
+    download,
+    evaluate,
+    identify,
+    info,
+    people,
+    reproduce,
+    serve,
+    train,
+    watch,
+)
 
 app = typer.Typer(
     help="Learn to recognise people from a few photos each.",
@@ -32,6 +43,7 @@ def _options(
 
 
 for command in (
+    demo.demo,
     train.train,
     identify.identify,
     identify.verify,
@@ -40,6 +52,7 @@ for command in (
     people.rename,
     info.info,
     evaluate.evaluate,
+    reproduce.reproduce,
     watch.watch,
     serve.serve,
     download.download,

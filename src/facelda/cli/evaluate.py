@@ -16,7 +16,15 @@ from facelda.cli.options import (
     FormatOption,
     Source,
 )
-from facelda.cli.output import counted, notice, print_csv, print_json, print_table, progress_bar, say
+from facelda.cli.output import (
+    counted,
+    notice,
+    print_csv,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+)
 
 if TYPE_CHECKING:
     from facelda.experiments.results import Evaluation
@@ -99,14 +107,17 @@ def evaluate(
         notice(f"Wrote {report}.")
 
 
+def print_records(records: list[dict[str, object]]) -> None:
+    print_csv(list(records[0]), [list(record.values()) for record in records])
+
+
 def _print(evaluation: "Evaluation", output_format: Format) -> None:
     from facelda.experiments import tables
 
     if output_format is Format.json:
         print_json(evaluation.to_json())
     elif output_format is Format.csv:
-        records = tables.records(evaluation)
-        print_csv(list(records[0]), [list(record.values()) for record in records])
+        print_records(tables.records(evaluation))
     else:
         dataset, settings = evaluation.dataset, evaluation.dataset.settings
         say(

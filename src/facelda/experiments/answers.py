@@ -71,7 +71,11 @@ def answer(
     features: str,
 ) -> Answers:
     """A photo with no face teaches nothing on the training side, and is missed on the other."""
-    train, truth, seen = split.train[has_face[split.train]], labels[split.test], has_face[split.test]
+    train, truth, seen = (
+        split.train[has_face[split.train]],
+        labels[split.test],
+        has_face[split.test],
+    )
     closeness, own, evidence = np.full((3, len(truth), labels.max() + 1), -np.inf, np.float32)
     started = fitted = perf_counter()
     if len(train) and seen.any():
@@ -80,7 +84,11 @@ def answer(
         cells = np.ix_(seen, people)
         rows = descriptors[split.test[seen], 0].astype(np.float32)
         closeness[cells], evidence[cells] = matcher.compare(rows)
-        own = evidence if matcher.neighbours is None else closeness / _spread(matcher.neighbours.points)
+        own = (
+            evidence
+            if matcher.neighbours is None
+            else closeness / _spread(matcher.neighbours.points)
+        )
     finished = perf_counter()
 
     each, nearest = np.arange(len(truth)), closeness.argmax(axis=1)

@@ -9,7 +9,7 @@ from typing import Any
 from facelda.errors import ParameterError
 from facelda.experiments.answers import Answers, answer
 from facelda.experiments.dataset import Dataset
-from facelda.experiments.jobs import run_all
+from facelda.experiments.jobs import Jobs
 from facelda.experiments.results import Evaluation, Result
 from facelda.experiments.splits import Split, Splitter
 from facelda.imaging.faces import resolve_detector
@@ -60,7 +60,10 @@ def evaluate(
             f"Leave-one-out learns from all other photos; omit train_per_person={train_per_person}."
         )
     chosen, rate = _method_names(methods), checked_rate(false_accept_rate)
-    settings = Settings(chosen[0], features, resolve_detector(detector))
+    settings, jobs = (
+        Settings(chosen[0], features, resolve_detector(detector)),
+        Jobs(n_jobs, progress),
+    )
     dataset = Dataset.read(labelled_images(source, names), settings, progress)
     splitter = Splitter(dataset.labels, None if split_identical else dataset.pictures)
     plans = _plans(splitter, protocol, train_per_person, repeats, seed)
@@ -75,9 +78,7 @@ def evaluate(
     arrays = dataset.descriptors, dataset.labels, dataset.has_face
     tasks = [(*arrays, split, method, features) for *_, split, method in fits]
     parts = defaultdict(list)
-    for (k, has_strangers, _, method), part in zip(
-        fits, run_all(answer, tasks, n_jobs, progress), strict=True
-    ):
+    for (k, has_strangers, _, method), part in zip(fits, jobs.run(answer, tasks), strict=True):
         parts[k, has_strangers, method].append(part)
     answers = {key: Answers.joined(each) for key, each in parts.items()}
 

@@ -1,6 +1,7 @@
 """Run independent pieces of an experiment through joblib, on whatever backend is configured."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
@@ -11,21 +12,26 @@ from facelda.recognition.intake import Progress
 Result = TypeVar("Result")
 
 
-def run_all(
-    work: Callable[..., Result],
-    tasks: Sequence[tuple[Any, ...]],
-    n_jobs: int = -1,
-    progress: Progress | None = None,
-) -> list[Result]:
-    """Call `work` with each task's arguments, and return the results in order.
+@dataclass(frozen=True)
+class Jobs:
+    n_jobs: int
+    progress: Progress | None
 
-    Large arrays should be arguments of their own, which joblib and Dask send only once.
-    """
-    if not isinstance(n_jobs, int) or n_jobs == 0:
-        raise ParameterError(f"n_jobs={n_jobs!r} must be a number of workers, or -1 for all cores.")
-    results = []
-    for result in Parallel(n_jobs, return_as="generator")(delayed(work)(*task) for task in tasks):
-        results.append(result)
-        if progress:
-            progress(len(results), len(tasks))
-    return results
+    def __post_init__(self) -> None:
+        if not isinstance(self.n_jobs, int) or self.n_jobs == 0:
+            raise ParameterError(
+                f"n_jobs={self.n_jobs!r} must be a number of workers, or -1 for one per core."
+            )
+
+    def run(self, work: Callable[..., Result], tasks: Sequence[tuple[Any, ...]]) -> list[Result]:
+        """Call `work` with each task's arguments, and return the results in order.
+
+        Large arrays should be arguments of their own, which joblib and Dask send only once.
+        """
+        results = []
+        parallel = Parallel(self.n_jobs, return_as="generator")
+        for result in parallel(delayed(work)(*task) for task in tasks):
+            results.append(result)
+            if self.progress:
+                self.progress(len(results), len(tasks))
+        return results

@@ -34,7 +34,9 @@ def roc(genuine: Floats, impostor: Floats) -> tuple[Floats, Floats]:
     """The false and true accept rates at every threshold, from the strictest."""
     thresholds = np.unique(np.concatenate([genuine, impostor, [np.inf]]))[::-1]
     thresholds = thresholds[thresholds > -np.inf]
-    false, true = (1 - np.searchsorted(np.sort(s), thresholds) / len(s) for s in (impostor, genuine))
+    false, true = (
+        1 - np.searchsorted(np.sort(s), thresholds) / len(s) for s in (impostor, genuine)
+    )
     return false, true
 
 

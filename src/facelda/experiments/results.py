@@ -123,7 +123,10 @@ def _misses(dataset: Dataset, answers: Answers) -> list[Miss]:
     pairs = zip(answers.photos[wrong].tolist(), answers.nearest[wrong].tolist(), strict=True)
     misses = []
     for (number, nearest), times in Counter(pairs).most_common():
-        sample, other = dataset.samples[number], None if nearest == NOBODY else dataset.people[nearest]
+        sample, other = (
+            dataset.samples[number],
+            None if nearest == NOBODY else dataset.people[nearest],
+        )
         misses.append(Miss(number, sample.origin, sample.name, other, times, tested[number]))
     return misses
 

@@ -34,7 +34,8 @@ class Splitter:
         self._labels = _numbered(labels)
         self._pictures = np.arange(len(self._labels)) if pictures is None else _numbered(pictures)
         albums: dict[int, dict[int, int]] = {}
-        for photo, (label, picture) in enumerate(zip(self._labels, self._pictures, strict=True)):
+        pairs = zip(self._labels.tolist(), self._pictures.tolist(), strict=True)
+        for photo, (label, picture) in enumerate(pairs):
             albums.setdefault(label, {}).setdefault(picture, photo)
         self._albums = [np.array(list(album.values())) for album in albums.values()]
 

@@ -75,14 +75,15 @@ def _lines(
     ]
 
 
-def _growth(evaluation: Evaluation) -> Chart:
+def _growth(evaluation: Evaluation) -> tuple[Chart, tables.Table]:
     sizes = sorted(k for k in evaluation.splits if k)
-    lines = []
+    lines, rows = [], []
     for colour, method in enumerate(r.method for r in tables.results_at(evaluation, sizes[0])):
-        estimates = [vars(evaluation.result(method, k).accuracy).values() for k in sizes]
-        mean, low, high = ([100 * x for x in column] for column in zip(*estimates, strict=True))
-        lines.append(Line(method, sizes, mean, colour, band=(low, high)))
-    return Chart(lines, "Photos learnt per person", "Accuracy, %", ticks=sizes)
+        means = [evaluation.result(method, k).accuracy.mean for k in sizes]
+        lines.append(Line(method, sizes, [100 * mean for mean in means], colour))
+        rows.append([method, *map(tables.percent, means)])
+    chart = Chart(lines, "Photos learnt per person", "Accuracy, %", ticks=sizes)
+    return chart, tables.Table(["photos per person", *map(str, sizes)], rows)
 
 
 def _basis(dataset: Dataset, split: Split, method: str) -> list[Pixels]:
@@ -100,7 +101,9 @@ def confusion(dataset: Dataset, splits: Sequence[Split], result: Result) -> Conf
     counts: Counter[tuple[str, str | None]] = Counter({(n, n): c for n, c in tested.items()})
     involved: Counter[str | None] = Counter()
     for miss in result.misses:
-        counts.update({(miss.name, miss.taken_for): miss.times, (miss.name, miss.name): -miss.times})
+        counts.update(
+            {(miss.name, miss.taken_for): miss.times, (miss.name, miss.name): -miss.times}
+        )
         involved.update({miss.name: miss.times, miss.taken_for: miss.times})
     shown = set(sorted(tested, key=lambda name: -involved[name])[:MOST_CONFUSED])
     people = [name for name in dataset.people if name in shown]

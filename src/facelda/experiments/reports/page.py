@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from io import BytesIO
-from os import PathLike, access, W_OK
+from os import W_OK, PathLike, access
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -19,7 +19,9 @@ def prepare(path: str | PathLike[str]) -> Path:
     path = Path(path)
     try:
         if path.exists() and not path.is_file():
-            raise ParameterError(f"{path} is not a file. Give the report a name such as report.html.")
+            raise ParameterError(
+                f"{path} is not a file. Give the report a name such as report.html."
+            )
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise _unwritable(path, error.strerror) from error

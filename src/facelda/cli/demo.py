@@ -1,0 +1,43 @@
+"""facelda demo."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from facelda.cli.findings import size_of
+from facelda.cli.output import print_table, progress_bar, say
+
+
+def demo(
+    output: Annotated[
+        Path,
+        Option("--output", "-o", metavar="DIR", help="Where to write the page.", readable=False),
+    ] = Path("facelda-demo"),
+) -> None:
+    """Learn some real faces, identify new photos and strangers, and write a page. Offline."""
+    from facelda.experiments.demo import run_demo
+    from facelda.experiments.reports.demo import write_report
+
+    with progress_bar("Training") as progress:
+        result = run_demo(progress)
+    page = output / "index.html"
+    write_report(result, page)
+    print_table(
+        ["photo", "truth", "answer", "score", "verdict"],
+        [
+            [
+                f"{probe.path.parent.name}/{probe.path.name}",
+                probe.name or "stranger",
+                probe.match.name or "stranger",
+                f"{probe.match.score:.2f}",
+                "right" if probe.is_right else "WRONG",
+            ]
+            for probe in result.held_out + result.strangers
+        ],
+    )
+    say()
+    say(f"Enrolled from the ORL faces: {size_of(result.recognizer.report())}.")
+    say(f"Held-out photos named rightly: {result.named} of {len(result.held_out)}.")
+    say(f"Strangers turned away: {result.rejected} of {len(result.strangers)}.")
+    say(f"See the matches and the basis images in {page}")

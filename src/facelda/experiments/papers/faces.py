@@ -1,0 +1,101 @@
+"""Face sets as the papers use them: grey pixels from 0 to 255, of one size."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from os import PathLike, fspath
+from typing import Self
+
+import numpy as np
+from PIL import Image
+
+from facelda.errors import ImageError, SourceError
+from facelda.experiments.splits import Splitter
+from facelda.imaging.geometry import Pixels
+from facelda.imaging.read import read_image
+from facelda.imaging.source import list_source
+from facelda.imaging.weights import orl_folder
+from facelda.subspace.arrays import Integers
+
+Folder = str | PathLike[str]
+LARGEST_SIDE = 640
+NO_ORL = "Run `facelda download orl`, or give their folder with --orl."
+
+
+@dataclass(frozen=True, eq=False)
+class FaceSet:
+    """The pictures of a SOURCE in its order. `notices` name the files that were skipped."""
+
+    source: str
+    pictures: list[Pixels]
+    names: list[str]
+    notices: list[str]
+
+    @classmethod
+    def read(cls, source: Folder, least_photos: int) -> Self:
+        """Raises SourceError unless two people have `least_photos`."""
+        listed = list_source(source)
+        pictures, names = [], []
+        notices = [f"Skipped {each.path}: {each.reason}." for each in listed.skipped]
+        for photo in listed.photos:
+            try:
+                pictures.append(read_image(photo.path, max_side=LARGEST_SIDE).pixels)
+                names.append(photo.name)
+            except ImageError as error:
+                notices.append(str(error))
+        counts = Counter(names).values()
+        if (enough := sum(count >= least_photos for count in counts)) < 2:
+            raise SourceError(
+                f"The paper's protocol needs at least 2 people with {least_photos} photos each, "
+                f"and {source} has {enough}. `facelda evaluate` takes smaller sets."
+            )
+        if short := len(counts) - enough:
+            notices.append(
+                f"In {source}, {short} of {len(counts)} people have under {least_photos} photos, "
+                "and are left out wherever they have none to test."
+            )
+        return cls(fspath(source), pictures, names, notices)
+
+    @property
+    def labels(self) -> Integers:
+        return np.unique(self.names, return_inverse=True)[1]
+
+    @property
+    def splitter(self) -> Splitter:
+        """As in the papers, identical photos may fall on both sides."""
+        return Splitter(self.names)
+
+    @property
+    def usual_shape(self) -> tuple[int, int]:
+        return Counter(picture.shape for picture in self.pictures).most_common(1)[0][0]
+
+    def scaled(
+        self, shape: tuple[int, int], crop: Callable[[Pixels], Pixels] = np.asarray
+    ) -> Pixels:
+        """(n, height, width)."""
+        return np.array([bicubic(crop(picture), shape) for picture in self.pictures])
+
+    def size_notices(self, name: str, people: int, photos: int) -> list[str]:
+        """A warning if this cannot be the paper's own set."""
+        found = len(set(self.names)), len(self.names)
+        if found == (people, photos):
+            return []
+        return [
+            f"{self.source} has {found[0]} people and {found[1]} photos, where the paper's {name} "
+            f"has {people} and {photos}, so the figures are not comparable with the paper's."
+        ]
+
+
+def bicubic(picture: Pixels, shape: tuple[int, int]) -> Pixels:
+    return np.asarray(Image.fromarray(picture).resize(shape[::-1], Image.Resampling.BICUBIC))
+
+
+def find_orl(given: Folder | None, *, is_needed: bool) -> Folder | None:
+    """The folder given, or else the one that `facelda download orl` made."""
+    if given is not None:
+        return given
+    if orl_folder().is_dir():
+        return orl_folder()
+    if is_needed:
+        raise SourceError(f"The ORL faces are not in {orl_folder()}. {NO_ORL}")
+    return None
