@@ -123,7 +123,7 @@ def _file_frames(capture: cv2.VideoCapture, fps: float) -> Frames:
             stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             seconds = stamp if stamp > seconds else seconds + 1 / fps
             if is_read:
-                yield seconds, cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB, dst=bgr)
+                yield seconds, cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
             if not any(capture.grab() for _ in range(MOST_BAD_FRAMES)):
                 return
     finally:
@@ -193,7 +193,7 @@ class Recording:
         self._size, self._due, self._count = (0, 0), 0.0, 0
 
     def write(self, seconds: float, rgb: Pixels) -> None:
-        """Takes `rgb` over. Frames are repeated or left out so that the video keeps true time."""
+        """`rgb` must not change later. Frames are repeated or left out so that the video keeps true time."""
         if self._pending:
             self._pending.result()
         else:
@@ -217,7 +217,7 @@ class Recording:
     def _encode(self, rgb: Pixels, copies: int) -> None:
         if rgb.shape[1::-1] != self._size:
             rgb = resized(rgb, *self._size)
-        bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR, dst=rgb)
+        bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
         for _ in range(copies):
             self._writer.write(bgr)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 
@@ -18,16 +19,17 @@ from facelda.imaging.geometry import (
     Box,
     Placement,
     box_placement,
+    placement,
     resized,
     sample,
     separation,
 )
 from facelda.imaging.read import Picture
 from facelda.recognition.gallery import Gallery
+from facelda.recognition.video.scanner import Scanner
 from facelda.subspace.arrays import Floats
 
-SCAN_EVERY = 0.25  # seconds
-SMALLEST_SHARE = 1 / 15  # of a frame's shorter side
+TILTS = (0.15, -0.15, 0.3, -0.3)  # radians
 SAME_SPOT = 0.4  # face widths
 
 
@@ -47,9 +49,7 @@ def is_clear(pose: Placement, others: list[Placement]) -> bool:
 
 class Finder:
     def __init__(self, smallest_face: float | None) -> None:
-        self._smallest_face = smallest_face
-        self._scanned = -np.inf
-        self._scans = 0
+        self._scanner = Scanner(smallest_face)
 
     def looks(
         self,
@@ -82,19 +82,16 @@ class Finder:
             pose = detector.near(picture.pixels, guess) if is_clear(guess, poses) else None
             if pose is not None and is_clear(pose, poses):
                 poses.append(pose)
-        poses += [pose for pose in self._scan(detector, picture, time) if is_clear(pose, poses)]
+        for pose in self._scanner.scan(detector, picture, time):
+            if is_clear(pose, poses) and _bears_tilting(detector, picture, pose):
+                poses.append(pose)
         return poses[len(known) :]
 
-    def _scan(self, detector: Detector, picture: Picture, time: float) -> list[Placement]:
-        if abs(time - self._scanned) < SCAN_EVERY:
-            return []
-        smallest = self._smallest_face or SMALLEST_SHARE * min(picture.size)
-        smallest *= picture.pixels.shape[1] / picture.size[0]
-        # Small faces cost most to find; but they are far off, and so stay in view longest.
-        if self._scans % 2:
-            smallest *= 2
-        self._scanned, self._scans = time, self._scans + 1
-        return detector.find(picture.pixels, smallest=smallest, persist=False)
+
+def _bears_tilting(detector: Detector, picture: Picture, pose: Placement) -> bool:
+    """A face is found at several angles; a pattern on a wall seldom at more than one."""
+    finds = (detector.near(picture.pixels, pose @ placement(0, 0, 1, 1, tilt)) for tilt in TILTS)
+    return 2 in accumulate(int(find is not None) for find in finds)
 
 
 def _is_crop(gallery: Gallery, size: tuple[int, int]) -> bool:

@@ -10,6 +10,7 @@ from typing import Self
 from facelda.errors import ParameterError
 from facelda.imaging.annotate import draw_labels
 from facelda.imaging.geometry import Pixels
+from facelda.imaging.parallel import _single_threaded_blas
 from facelda.imaging.video import USUAL_FPS, Recording, Video, VideoLike, open_video
 from facelda.recognition.probes import read_for
 from facelda.recognition.recognizer import Recognizer
@@ -75,7 +76,9 @@ class Watch:
                 if self._is_stopped:
                     return
                 gallery, threshold = self._recognizer.gallery, self._recognizer.threshold
-                faces = self._tracker.update(gallery, threshold, time, read_for(gallery, pixels))
+                picture = read_for(gallery, pixels)
+                with _single_threaded_blas():  # its idle threads spin, and starve the decoder
+                    faces = self._tracker.update(gallery, threshold, time, picture)
                 frame = Frame(time, pixels, faces)
                 if self._recording:
                     self._recording.write(time, frame.annotated())
