@@ -46,7 +46,8 @@ class SubspaceEstimator(
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's arguments under their own names, as scikit-learn requires."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        for name in arguments.keys() - {"self"}:
+            setattr(self, name, arguments[name])
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the projection from X and its labels y (n,), and project the gallery."""
@@ -147,9 +148,8 @@ class SubspaceEstimator(
             X = example = checked_samples(self, X, reset=reset)
         shape = example.shape[1:] if example.ndim == 3 else None
         if reset:
-            given = getattr(self, "image_shape", None)
-            self.image_shape_ = shape or (tuple(given) if np.ndim(given) == 1 else None)  # type: ignore[arg-type]
-        elif shape and self.image_shape_ and shape != self.image_shape_:
+            self.image_shape_ = shape or getattr(self, "image_shape", None)
+        elif shape and self.image_shape_ is not None and shape != tuple(self.image_shape_):
             raise ParameterError(f"The images are {shape}, and were {self.image_shape_} in fit.")
         return X, example
 
@@ -178,7 +178,8 @@ class SubspaceEstimator(
     def _forget(self) -> None:
         """A fit that fails must not leave the old model beside the new data's shape."""
         for name in ("_seen", "_classifier", "classes_"):
-            vars(self).pop(name, None)
+            if hasattr(self, name):
+                delattr(self, name)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_seen")

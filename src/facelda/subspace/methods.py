@@ -29,18 +29,21 @@ class Method:
     def __call__(self, samples: NDArray[Any], labels: Labels, **parameters: Any) -> Projection:
         return self.solve(self.training_set(samples, labels, **parameters), **parameters).projection
 
-    def training_set(self, samples: NDArray[Any], labels: Labels, **parameters: Any) -> TrainingSet:
+    def training_set(
+        self, samples: NDArray[Any], labels: Labels, /, **parameters: Any
+    ) -> TrainingSet:
         """The data in the shape, and with the statistics, that these parameters need."""
-        return TrainingSet(
-            shaped(samples, self.is_two_dimensional, parameters.get("image_shape")),
-            np.asarray(labels),
-            two_sided=self.is_two_dimensional and bool(parameters.get("two_sided")),
-            spreads=needs_spreads(parameters.get("weighting")),
-        )
+        samples = shaped(samples, self.is_two_dimensional, parameters.get("image_shape"))
+        return TrainingSet(samples, np.asarray(labels), None, *_optional_statistics(parameters))
 
     def solve(self, data: TrainingSet, **parameters: Any) -> Solution:
+        data.check_gathers(*_optional_statistics(parameters))
         in_data = ("image_shape", "two_sided") if self.is_two_dimensional else ()
         return self.solver(data, **{k: v for k, v in parameters.items() if k not in in_data})
+
+
+def _optional_statistics(parameters: dict[str, Any]) -> tuple[bool, bool]:
+    return bool(parameters.get("two_sided")), needs_spreads(parameters.get("weighting"))
 
 
 METHODS = {

@@ -62,16 +62,18 @@ class PrincipalSpace:
 
 def principal_space(data: TrainingSet) -> PrincipalSpace:
     """Decompose the Gram matrix of wide data, and the total scatter of tall data."""
-    space = _from_gram(data) if data.is_wide else _from_scatter(data)
-    if len(space.variances) == 0:
-        count = space.statistics.counts.sum()
-        raise ParameterError(f"The {count} sample(s) do not vary; give at least 2 that differ.")
-    return space
+    return _from_gram(data) if data.is_wide else _from_scatter(data)
+
+
+def _decompose(symmetric: Floats, n_samples: int) -> tuple[Floats, Floats]:
+    if not symmetric.any():
+        raise ParameterError(f"The {n_samples} sample(s) do not vary; give at least 2 that differ.")
+    return range_eigenpairs(symmetric)
 
 
 def _from_scatter(data: TrainingSet) -> PrincipalSpace:
     original = data.statistics
-    variances, axes = range_eigenpairs(original.within + original.between)
+    variances, axes = _decompose(original.within + original.between, original.counts.sum())
     statistics = ClassStatistics(
         original.counts, original.centred_means @ axes, restricted(original.within_sum, axes)
     )
@@ -80,7 +82,7 @@ def _from_scatter(data: TrainingSet) -> PrincipalSpace:
 
 def _from_gram(data: TrainingSet) -> PrincipalSpace:
     mean, gram = _centred_gram(data.samples)
-    squares, vectors = range_eigenpairs(gram)
+    squares, vectors = _decompose(gram, len(gram))
     lengths = np.sqrt(squares)
     counts = np.bincount(data.indices)
     sums = class_sums(vectors, data.indices, len(counts)) * lengths

@@ -76,6 +76,13 @@ class TrainingSet:
         """Whether all samples are at hand and take less room than their scatter matrix."""
         return self.summary is None and self.samples.size < self.samples.shape[-1] ** 2
 
+    def check_gathers(self, two_sided: bool, spreads: bool) -> None:
+        if (two_sided, spreads) != (self.two_sided, self.spreads):
+            raise ParameterError(
+                "two_sided or Kullback-Leibler weighting has changed since the samples were "
+                "summarised; call fit to start again."
+            )
+
     def compacted(self) -> Self:
         """Wide data as it is; otherwise its statistics and the first samples of each class."""
         if self.is_wide:
@@ -92,6 +99,7 @@ class TrainingSet:
 
     def merged(self, later: Self) -> Self:
         """Both sets as one, compacted. Either may have classes that the other lacks."""
+        self.check_gathers(later.two_sided, later.spreads)
         both = replace(
             self,
             samples=np.concatenate([self.samples, later.samples]),

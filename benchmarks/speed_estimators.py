@@ -1,0 +1,157 @@
+"""The estimators beside OpenCV, scikit-learn and the bare matrix products that they need."""
+
+import os
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from facelda import Fisherfaces, RegularizedLDA, WeightedLDA, estimators
+from facelda.subspace.neighbours import nearest
+
+from .timing import Row, best_seconds, compare, peak_mb
+
+DATA = Path(os.environ.get("FACELDA_TEST_DATA", Path(__file__).parents[2] / "shared"))
+WORKER_MB = 500
+
+
+def rows() -> Iterator[Row]:
+    yield from orl_rows()
+    yield from yale_b_rows()
+    yield from tall_rows()
+    yield from product_rows("ORL", *load_faces("orl"))
+    yield from product_rows("50,000 × 512", *tall_images())
+    yield from block_rows()
+    yield from dask_rows()
+
+
+def load_faces(name: str) -> tuple[np.ndarray, np.ndarray]:
+    """The float64 images (n, h, w) and integer labels of a set with one folder per person."""
+    paths = sorted((DATA / "faces" / name).glob("*/*.p[gn][mg]"))
+    if not paths:
+        raise SystemExit(f"No faces in {DATA / 'faces' / name}; set FACELDA_TEST_DATA.")
+    images = np.stack([np.asarray(Image.open(path)) for path in paths]).astype(float)
+    return images, np.unique([path.parent.name for path in paths], return_inverse=True)[1]
+
+
+def gaussian_classes(count: int, width: int, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
+    random = np.random.default_rng(0)
+    labels = random.permutation(count) % n_classes
+    means = random.normal(size=(n_classes, width))
+    return means[labels] + random.normal(size=(count, width)), labels
+
+
+def tall_images() -> tuple[np.ndarray, np.ndarray]:
+    samples, labels = gaussian_classes(50_000, 512, 200)
+    return samples.reshape(-1, 16, 32), labels
+
+
+def orl_rows() -> Iterator[Row]:
+    images, labels = load_faces("orl")
+    ours, opencv = Fisherfaces(), cv2.face.FisherFaceRecognizer_create()
+    crops = list(images.astype(np.uint8))
+    work, fit = "Fisherfaces.fit, ORL", partial(ours.fit, images, labels)
+    yield compare(work, fit, "OpenCV", partial(opencv.train, crops, labels), repeats=15)
+    yield _beside_sklearn(work, images, labels, repeats=15)
+    yield compare(
+        "Fisherfaces.predict, 400 images",
+        partial(ours.predict, images),
+        "OpenCV",
+        lambda: [opencv.predict(crop) for crop in crops],
+        repeats=15,
+    )
+
+
+def yale_b_rows() -> Iterator[Row]:
+    images, labels = load_faces("yaleb")
+    yield _beside_sklearn("Fisherfaces.fit, 2,400 × 8,064", images[:2400], labels[:2400])
+
+
+def _beside_sklearn(work: str, images: np.ndarray, labels: np.ndarray, repeats: int = 5) -> Row:
+    samples = images.reshape(len(images), -1)
+    ours, theirs = Fisherfaces().fit, LinearDiscriminantAnalysis().fit
+    return compare(
+        work,
+        partial(ours, samples, labels),
+        "scikit-learn LDA",
+        partial(theirs, samples, labels),
+        repeats,
+    )
+
+
+def tall_rows() -> Iterator[Row]:
+    data = gaussian_classes(50_000, 512, 200)
+    peers = {
+        solver: best_seconds(partial(LinearDiscriminantAnalysis(solver=solver).fit, *data))
+        for solver in ("svd", "lsqr", "eigen")
+    }
+    fastest = min(peers, key=peers.__getitem__)
+    fit = partial(RegularizedLDA().fit, *data)
+    work = "RegularizedLDA.fit, 50,000 × 512"
+    yield Row(work, f"scikit-learn {fastest}", best_seconds(fit), peers[fastest], peak_mb(fit))
+
+
+def product_rows(size: str, images: np.ndarray, labels: np.ndarray) -> Iterator[Row]:
+    """Each fit beside the one Gram or scatter product that it cannot do without."""
+    for name in estimators.__all__:
+        estimator = getattr(estimators, name)()
+        is_2d = "image_shape" in estimator.get_params()
+        flat = images.reshape(-1, images.shape[-1] if is_2d else images[0].size)
+        is_wide = len(flat) < flat.shape[1]
+        factor = flat if is_wide else flat.T
+        yield compare(
+            f"{name}.fit, {size}",
+            partial(estimator.fit, images, labels),
+            "its Gram product" if is_wide else "its scatter product",
+            partial(np.matmul, factor, factor.T),
+        )
+
+
+def block_rows() -> Iterator[Row]:
+    data = gaussian_classes(50_000, 128, 10_000)
+    yield compare(
+        "WeightedLDA.fit, 10,000 classes × 128",
+        partial(WeightedLDA().fit, *data),
+        "uniform weights",
+        partial(Fisherfaces().fit, *data),
+    )
+    gallery = np.random.default_rng(0).standard_normal((1_000_000, 64), np.float32)
+    probes = gallery[:256] + 0.1
+    yield compare(
+        "nearest, 256 probes in 1,000,000 × 64",
+        partial(nearest, probes, gallery),
+        "its distance product",
+        partial(np.matmul, probes, gallery.T),
+    )
+
+
+def dask_rows() -> Iterator[Row]:
+    """Fit twice as much data as two workers may hold. The peak is the larger worker's."""
+    import dask.array as da
+    from distributed import Client
+
+    count, width, n_classes, chunk = 1_000_000, 256, 200, 10_000
+    labels = np.arange(count) % n_classes
+    means = np.random.default_rng(0).normal(size=(n_classes, width))[labels[:chunk]]
+    noise = da.random.default_rng(0).random((count, width), chunks=(chunk, width))
+    samples = noise.map_blocks(np.add, da.from_array(means, chunks=-1), dtype=float)
+    with Client(
+        n_workers=2,
+        threads_per_worker=1,
+        memory_limit=f"{WORKER_MB}MB",
+        host="127.0.0.1",
+        dashboard_address=None,
+    ) as client:
+        RegularizedLDA().fit(samples[: 4 * chunk], labels[: 4 * chunk])  # the workers' imports
+        start = time.perf_counter()
+        RegularizedLDA().fit(samples, labels)
+        seconds = time.perf_counter() - start
+        reading = best_seconds(samples.sum().compute)
+        peaks = client.run(lambda dask_worker: max(dask_worker.monitor.quantities["memory"]) / 1e6)
+    work = f"RegularizedLDA.fit, {samples.nbytes / 1e9:.0f} GB on two {WORKER_MB} MB Dask workers"
+    yield Row(work, "summing the array", seconds, reading, max(peaks.values()))
