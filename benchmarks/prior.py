@@ -4,15 +4,16 @@
 
 Draws galleries of many sizes from the development part of each face set, records what evidence
 the other people earn, and fits `TailPrior` to that. The margins are the smallest that keep every
-set, at every size of gallery, within the false accept rate. `deep` needs `facelda download deep`.
+set, in every band of gallery sizes, within the false accept rate. `deep` needs `facelda download deep`.
 """
 
 import json
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from itertools import product
+from itertools import groupby, product
 
 import numpy as np
 from scipy.optimize import linprog
@@ -20,7 +21,7 @@ from scipy.optimize import linprog
 from benchmarks.face_sets import development_part
 from facelda.imaging.framing import Framing
 from facelda.imaging.geometry import placement, sample
-from facelda.recognition.calibration import PRIORS_FILE, Tail, TailPrior, size_terms
+from facelda.recognition.calibration import PRIORS_FILE, TAIL_SHARE, Tail, TailPrior, size_terms
 from facelda.recognition.intake import take_in
 from facelda.recognition.matcher import Matcher
 from facelda.recognition.photos import Photo, described, labels_of
@@ -28,29 +29,32 @@ from facelda.recognition.settings import DEFAULT_METHOD, Settings
 from facelda.recognition.trials import Size, Trial, number_shots, run_trials
 from facelda.subspace.neighbours import unit_rows
 
-SETS = ("orl", "yale", "yaleb", "lfw")
+SETS = ("orl", "yale", "yaleb", "cmu", "lfw")
 PEOPLE = (1, 2, 3, 5, 8, 15, 30, 60)
+BANDS = (1, 3, 8, 15, 60)  # of sizes, each of which must keep the rate
 SHOTS = (1, 2, 3, 5, 8)
-DRAWS = 60  # galleries of one person from each set; fewer as they grow
+DRAWS = 80  # galleries of one person from each set; fewer as they grow
 LEAST_STRANGERS = 3
 RATE = 0.01
 
 
 @dataclass
 class Observation:
+    """A gallery's trials on itself, and the evidence that unseen photos then earned, by task."""
+
     face_set: str
     size: Size
     trials: list[Trial]
-    identify: np.ndarray  # the evidence that real strangers earned
-    verify: np.ndarray  # and pairs of them
+    strangers: dict[str, np.ndarray]
+    enrolled: dict[str, np.ndarray]
 
-    def own_excesses(self, task: str, prior: TailPrior) -> np.ndarray:
-        def evidence(trial):
-            return trial.pair_evidence if task == "verify" else trial.evidence[trial.is_stranger]
+    def excesses(self, prior: TailPrior, evidence_of) -> np.ndarray:
+        each = [prior.expected(trial.size).excess(evidence_of(trial)) for trial in self.trials]
+        return np.concatenate([[], *each])
 
-        return np.concatenate(
-            [[], *(prior.expected(t.size).excess(evidence(t)) for t in self.trials)]
-        )
+    @property
+    def group(self) -> tuple[str, int]:
+        return self.face_set, BANDS[np.searchsorted(BANDS, self.size.people)]
 
 
 def photos_of(face_set: str, settings: Settings) -> list[Photo]:
@@ -80,89 +84,114 @@ def burst_cosine(photos: list[Photo], settings: Settings, rng: np.random.Generat
 
 def observe(face_set, photos, settings, burst, rng) -> Iterator[Observation]:
     descriptors = np.array([photo.descriptors for photo in photos], np.float32)
-    people = labels_of(photos)
+    rows, people = descriptors[:, 0], labels_of(photos)
     fit = partial(Matcher.fit, method=DEFAULT_METHOD, descriptor=settings.descriptor)
     for count in (n for n in PEOPLE if n + LEAST_STRANGERS <= people.max() + 1):
         for draw in range(round(DRAWS / count**0.4)):
             chosen = rng.permutation(people.max() + 1)[:count]
-            most = SHOTS[draw % len(SHOTS)]
-            own = [rng.permutation(np.flatnonzero(people == person))[:most] for person in chosen]
+            own = [rng.permutation(np.flatnonzero(people == person)) for person in chosen]
+            probes = [each[0] for each in own]
+            own = [each[1 : 1 + SHOTS[draw % len(SHOTS)]] for each in own]
             labels = np.repeat(np.arange(count), [len(each) for each in own])
             enrolled = descriptors[np.concatenate(own)]
             shots = number_shots(enrolled[:, 0], labels, burst)
             matcher = fit(enrolled, labels)
+
             strangers = rng.permutation(np.flatnonzero(~np.isin(people, chosen)))[:300]
-            rows, few = descriptors[strangers, 0], people[strangers[:50]]
-            closeness, evidence = matcher.compare(rows)
+            closeness, evidence = matcher.compare(rows[strangers])
+            few = strangers[:60]
+            pairs = matcher.space.pair_evidence(rows[few], rows[few])
             yield Observation(
                 face_set,
                 Size.of(labels, shots),
                 run_trials(enrolled, labels, shots, fit),
-                evidence[np.arange(len(rows)), closeness.argmax(axis=1)],
-                matcher.space.pair_evidence(rows[:50], rows[:50])[few[:, None] < few],
+                strangers={
+                    "identify": evidence[np.arange(len(evidence)), closeness.argmax(axis=1)],
+                    "verify": pairs[people[few, None] < people[few]],
+                },
+                enrolled={
+                    "identify": np.diag(matcher.compare(rows[probes])[1]),
+                    "verify": pairs[(people[few, None] == people[few]) & (few[:, None] < few)],
+                },
             )
 
 
-def fit_prior(observations: list[Observation], task: str) -> TailPrior:
-    """Regress the tail on the gallery's size; then search the inertias, and solve for margins."""
-    terms = np.array([size_terms(each.size) for each in observations])
-    evidence = [getattr(each, task) for each in observations]
-    tails = [Tail.of(each) for each in evidence]
-    in_set = np.array([[each.face_set == name for name in SETS] for each in observations], float)
-    in_set = in_set[:, in_set.any(axis=0)]
-
-    def regress(values):
-        # Each set has its own intercept, so that the one with the largest galleries cannot pass
-        # its level off as an effect of size.
-        solution = np.linalg.lstsq(np.hstack([in_set, terms[:, 1:]]), values)[0]
-        intercepts, slopes = np.split(solution, [in_set.shape[1]])
-        return np.round([intercepts.mean(), *slopes], 4).tolist()
-
-    bare = TailPrior(
-        regress([t.level for t in tails]), regress(np.log([t.scale for t in tails])), 1, 1, 0, 0
+def regressed(observations: list[Observation], task: str) -> TailPrior:
+    """The tail as a function of the gallery's size, with no margins yet."""
+    terms = np.array([size_terms(each.size)[1:] for each in observations])
+    # Each set has its own intercept, so that the one with the largest galleries cannot pass its
+    # level off as an effect of size.
+    in_set = np.array([[each.face_set == name for name in SETS] for each in observations])
+    tails = [Tail.of(each.strangers[task]) for each in observations]
+    targets = [(tail.level, np.log(tail.scale)) for tail in tails]
+    intercepts, slopes = np.split(
+        np.linalg.lstsq(np.hstack([in_set, terms]), targets)[0], [len(SETS)]
     )
-    excesses = [each.own_excesses(task, bare) for each in observations]
-    options = [
-        with_margins(
-            replace(bare, level_inertia=level, scale_inertia=scale),
-            observations,
-            evidence,
-            excesses,
+    level, log_scale = np.vstack([intercepts.mean(axis=0), slopes]).T.round(4).tolist()
+    return TailPrior(level, log_scale, 1, 1, 0, 0, 0, 0)
+
+
+class Search:
+    """For one task, the inertias and margins that accept the most of the right people."""
+
+    def __init__(self, observations: list[Observation], task: str, identify: TailPrior) -> None:
+        self.task, self.bare = task, regressed(observations, task)
+        self.groups = defaultdict(list)
+        for each in observations:
+            own = each.excesses(
+                self.bare,
+                lambda t: t.pair_evidence if task == "verify" else t.evidence[t.is_stranger],
+            )
+            genuine = each.excesses(identify, lambda t: t.own_evidence[~t.is_stranger])
+            self.groups[each.group].append((each, own[:: len(own) // 1000 + 1], genuine))
+
+    def surpluses(self, prior: TailPrior) -> dict:
+        """By group: how many scales above the threshold strangers were, and the right people."""
+        found = {}
+        for group, members in self.groups.items():
+            strangers, enrolled = [], []
+            for each, own, genuine in members:
+                tail, scale = (
+                    prior.refined(each.size, own, genuine),
+                    prior.expected(each.size).scale,
+                )
+                threshold = tail.level + tail.scale * np.log(TAIL_SHARE / RATE)
+                strangers.append((each.strangers[self.task] - threshold) / scale)
+                enrolled.append((each.enrolled[self.task] - threshold) / scale)
+            found[group] = np.concatenate(strangers), np.concatenate(enrolled)
+        return found
+
+    def with_margins(self, prior: TailPrior) -> TailPrior:
+        """The least margins that keep every group within the rate."""
+        needed = [
+            np.quantile(strangers, 1 - RATE) for strangers, _ in self.surpluses(prior).values()
+        ]
+        inertia = prior.level_inertia
+        effects = np.array(
+            [
+                [1, np.mean([inertia / (each.size.people - 1 + inertia) for each, *_ in members])]
+                for members in self.groups.values()
+            ]
         )
-        for level, scale in product((0.5, 1, 2, 4, 8), (10, 30, 100))
-    ]
-    return min(options, key=lambda option: option[0])[1]
+        margins = linprog([1, 0.3], -effects, -np.array(needed), bounds=[(None, None), (0, None)]).x
+        return replace(prior, margin=round(margins[0], 3), blind_margin=round(margins[1], 3))
 
+    def best(self) -> TailPrior:
+        priors = [
+            self.with_margins(TailPrior(self.bare.level, self.bare.log_scale, a, b, 0, 0, c, d))
+            for a, b, c, d in product((3, 8), (10, 40), (0, 0.15, 0.3, 0.45), (4, 8))
+        ]
+        return max(
+            priors, key=lambda p: np.mean([np.mean(e >= 0) for _, e in self.surpluses(p).values()])
+        )
 
-def with_margins(prior, observations, evidence, excesses) -> tuple[float, TailPrior]:
-    """The margins that cost least while no set exceeds the rate at any size, and their cost."""
-    shortfalls, thresholds = {}, {}
-    for each, values, own in zip(observations, evidence, excesses, strict=True):
-        tail, scale = prior.refined(each.size, own), prior.expected(each.size).scale
-        threshold = tail.level + tail.scale * np.log(0.1 / RATE)
-        group = each.face_set, each.size.people
-        shortfalls.setdefault(group, []).append((values - threshold) / scale)
-        thresholds.setdefault(group, []).append(threshold / scale)
-    needed = np.array([np.quantile(np.concatenate(each), 1 - RATE) for each in shortfalls.values()])
-    blindness = np.array(
-        [prior.level_inertia / (n - 1 + prior.level_inertia) for _, n in shortfalls]
-    )
-    effects = np.stack([np.ones_like(blindness), blindness], axis=1)
-    margins = linprog(effects.mean(axis=0), A_ub=-effects, b_ub=-needed).x
-    cost = np.mean([np.mean(each) for each in thresholds.values()]) + (effects @ margins).mean()
-    margin, blind_margin = margins.round(3).tolist()
-    return cost, replace(prior, margin=margin, blind_margin=blind_margin)
-
-
-def print_rates(observations: list[Observation], task: str, prior: TailPrior) -> None:
-    named = {}
-    for each in observations:
-        scores = prior.refined(each.size, each.own_excesses(task, prior)).score(getattr(each, task))
-        sizes = named.setdefault(each.face_set, {})
-        sizes.setdefault(each.size.people, []).append(np.mean(scores >= -np.log10(RATE)))
-    print(f"{task}: percent of strangers accepted, by people enrolled\n{prior}")
-    for face_set, sizes in named.items():
-        print(f"  {face_set:6}", *(f"{n}: {100 * np.mean(r):.2f} " for n, r in sizes.items()))
+    def print_rates(self, prior: TailPrior) -> None:
+        print(f"{self.task}: percent accepted of strangers / of the right people, by gallery size")
+        for face_set, groups in groupby(self.surpluses(prior).items(), lambda item: item[0][0]):
+            cells = [
+                f"to {g[1]}: {np.mean(s >= 0):.1%} / {np.mean(e >= 0):.0%}" for g, (s, e) in groups
+            ]
+            print(f"  {face_set:6}", " | ".join(cells))
 
 
 def measure(features: str) -> dict:
@@ -177,8 +206,9 @@ def measure(features: str) -> dict:
         for observation in observe(name, photos, settings, entry["burst_cosine"], rng)
     ]
     for task in ("identify", "verify"):
-        prior = fit_prior(observations, task)
-        print_rates(observations, task, prior)
+        search = Search(observations, task, regressed(observations, "identify"))
+        prior = search.best()
+        search.print_rates(prior)
         entry[task] = asdict(prior)
     return entry
 

@@ -24,6 +24,7 @@ class Descriptor:
         compute: from uint8 views (n, side, side), RGB if `color`, to rows (n, length).
         shape: a row as the matrix that the 2-D methods work on.
         cell_sizes: the lengths of the runs of features that describe one spot of the face.
+        ridge: what to add to the within-person scatter, in mean variances of a feature.
         variants: the changes of view under which a training face is described, the first none.
             They show even one photo's person varying.
         window: the part of the face plane that it needs; None leaves that to the model's framing.
@@ -33,6 +34,7 @@ class Descriptor:
     side: int
     shape: tuple[int, int]
     cell_sizes: Integers
+    ridge: float
     variants: tuple[Placement, ...] = (np.eye(3), WIDER)
     color: bool = False
     window: Placement | None = None
@@ -75,15 +77,27 @@ def pixels(views: NDArray[np.uint8]) -> Floats:
 DESCRIPTORS = {
     "texture": Descriptor(
         texture.texture,
-        texture.SIDE,
-        (int(texture.CELL_SIZES.sum()) // texture.ORIENTATIONS, texture.ORIENTATIONS),
-        texture.CELL_SIZES,
+        side=texture.SIDE,
+        shape=(int(texture.CELL_SIZES.sum()) // texture.ORIENTATIONS, texture.ORIENTATIONS),
+        cell_sizes=texture.CELL_SIZES,
+        ridge=0.7,
     ),
     "pixels": Descriptor(
-        pixels, PIXELS_SIDE, (PIXELS_SIDE, PIXELS_SIDE), np.full(PIXELS_SIDE**2 // 4, 4)
+        pixels,
+        side=PIXELS_SIDE,
+        shape=(PIXELS_SIDE, PIXELS_SIDE),
+        cell_sizes=np.full(PIXELS_SIDE**2 // 4, 4),
+        ridge=2,
     ),
     "deep": Descriptor(
-        deep.deep, CHIP_SIDE, (8, 16), np.array([128]), (np.eye(3),), True, CHIP_REGION
+        deep.deep,
+        side=CHIP_SIDE,
+        shape=(8, 16),
+        cell_sizes=np.array([128]),
+        ridge=6,
+        variants=(np.eye(3),),
+        color=True,
+        window=CHIP_REGION,
     ),
 }
 

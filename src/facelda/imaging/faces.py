@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
+import cv2
 import numpy as np
 
 from facelda.errors import ParameterError
@@ -118,8 +119,8 @@ def aligned(picture: Picture, pose: Placement, box: Box | None = None) -> Face:
 def is_blank(face: Face) -> bool:
     """Whether a chip is one shade, or noise on one shade."""
     fine = grey(face.chip)[::4, ::4].astype(np.float32)
-    spread = fine.var()
-    return bool(spread == 0 or resized(fine, 4, 4).var() < 0.06 * spread)
+    spread, coarse_spread = (cv2.meanStdDev(each)[1].item() for each in (fine, resized(fine, 4, 4)))
+    return bool(coarse_spread <= 0.24 * spread)
 
 
 def _whole(pixels: Pixels, pose: Placement | None, size: tuple[int, int], box: Box) -> Face:

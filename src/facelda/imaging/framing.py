@@ -15,7 +15,7 @@ from facelda.imaging.detect import THUMBNAIL_SIDE
 from facelda.imaging.faces import CROP_FILL, Face
 from facelda.imaging.geometry import Placement, placement, separation, width_of
 
-FACE_WINDOW = placement(0, -0.04, 0.87, 1.06)
+FACE_WINDOW = placement(0, -0.08, 0.8, 1.1)
 WHOLE_CHIP = np.eye(3)
 USUAL_CROP = placement(0, 0.04, 1.05, 0.88)  # the pose assumed of a crop with none detected
 TOO_SMALL_TO_ALIGN = 36  # pixels across a face

@@ -18,6 +18,7 @@ from facelda.subspace.arrays import Floats
 
 PRIORS_FILE = Path(__file__).with_name("priors.json")
 TAIL_SHARE = 0.1
+MOST_EASE = 20
 LARGEST_MEASURED = 60  # people; the prior is not stretched past the galleries it has seen
 
 
@@ -61,6 +62,10 @@ class TailPrior:
         level_inertia, scale_inertia: the number of people whose word weighs as much as the prior.
         margin, blind_margin: scales added to the level for what the estimate may have missed,
             always and in the measure that it rests on the prior.
+        ease_margin: the same for each scale by which the gallery's own held-out photos clear the
+            prior. Where one person's photos are that alike, as with one camera and one backdrop,
+            the likest strangers are closer too.
+        unknown_ease: what to assume of a gallery with no photo to hold out.
     """
 
     level: list[float]
@@ -69,13 +74,18 @@ class TailPrior:
     scale_inertia: float
     margin: float
     blind_margin: float
+    ease_margin: float
+    unknown_ease: float
 
     def expected(self, size: Size) -> Tail:
         terms = size_terms(size)
         return Tail(float(terms @ self.level), float(np.exp(terms @ self.log_scale)))
 
-    def refined(self, size: Size, excesses: Floats) -> Tail:
-        """The tail, given left-out people's evidence as excesses over their own trials' priors."""
+    def refined(self, size: Size, excesses: Floats, genuine: Floats) -> Tail:
+        """The tail, given the evidence of left-out people and of held-out photos.
+
+        Both are excesses over what the prior expected of the trial that they came from.
+        """
         prior = self.expected(size)
         others = size.people - 1 if len(excesses) else 0
         own = Tail.of(excesses) if others else Tail(0, 1)
@@ -83,6 +93,8 @@ class TailPrior:
             others / (others + n) for n in (self.level_inertia, self.scale_inertia)
         )
         level = trust * own.level + self.margin + (1 - trust) * self.blind_margin
+        ease = np.clip(np.median(genuine), 0, MOST_EASE) if len(genuine) else self.unknown_ease
+        level += self.ease_margin * float(ease)
         scale = scale_trust * own.scale + 1 - scale_trust
         return Tail(prior.level + prior.scale * level, prior.scale * scale)
 

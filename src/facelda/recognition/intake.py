@@ -1,5 +1,6 @@
 """From labelled images to the photos to enrol: one face from each, or the reason for none."""
 
+import math
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -90,7 +91,7 @@ def batches(items: Iterable[Item], image_of: Callable[[Item], object]) -> Iterat
         batch.append(item)
         image = image_of(item)
         size = len(image) if isinstance(image, bytes) else getattr(image, "size", 0)
-        pixels += int(np.prod(size))
+        pixels += math.prod(size) if isinstance(size, tuple) else size
         if len(batch) == BATCH or pixels >= BATCH_PIXELS:
             yield batch
             batch, pixels = [], 0

@@ -44,7 +44,7 @@ class Matcher:
         cls, descriptors: Floats, labels: Integers, method: str, descriptor: Descriptor
     ) -> "Matcher":
         """From (photos, variants, d) descriptors, and labels that ascend from 0 to C - 1."""
-        space = Space.fit(descriptors, labels, descriptor.cell_sizes)
+        space = Space.fit(descriptors, labels, descriptor)
         if method == DEFAULT_METHOD or space.axes.shape[1] == 0:  # or nobody to tell apart
             return cls(space, None)
         rows = descriptors[:, 0].astype(np.float32)

@@ -104,12 +104,12 @@ def review(
         mixed[one, other] = mixed[other, one] = True
     size = Size.of(labels, shots)
     is_clean = ~mixed[labels[strangers.photos], strangers.nearest]
-    identify = prior.identify.refined(size, strangers.excess[is_clean])
+    identify = prior.identify.refined(size, strangers.excess[is_clean], held.own_excess)
     pair_excesses = [
         prior.verify.expected(t.size).excess(t.pair_evidence[~mixed[tuple(t.pair_people.T)]])
         for t in trials
     ]
-    verify = prior.verify.refined(size, np.concatenate([[], *pair_excesses]))
+    verify = prior.verify.refined(size, np.concatenate([[], *pair_excesses]), held.own_excess)
 
     expected = prior.identify.expected(size)
     right = held.excess[held.nearest == labels[held.photos]]

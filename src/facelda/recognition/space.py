@@ -10,17 +10,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from facelda.imaging.describe import Descriptor
 from facelda.subspace.arrays import Floats, Integers, squared_norms
 from facelda.subspace.neighbours import unit_rows
-from facelda.subspace.ridge import nuisance_factor, ridge_discriminants
+from facelda.subspace.ridge import RidgedScatter
 
-RIDGE = 2.0  # times the mean within-person variance of a feature
 EVENNESS = 0.6
 MOST_NUISANCES = 64
 MOST_AXES = 512
-AGREEMENT_WEIGHT, LEAD_WEIGHT = 3.0, 1.5
-CROWD = 5  # relative evidence has half its weight with this many others enrolled
-NEIGHBOUR, USUALLY_APART, HANDICAP_SLOPE, MOST_HANDICAP = 4, 0.15, 4.0, 1.5
+AGREEMENT_WEIGHT = 4.0
+PAIR_LEAD_WEIGHT, PAIR_AGREEMENT_WEIGHT = 3.0, 1.5
+CROWD = 15  # relative evidence has half its weight with this many others enrolled
+NEIGHBOUR, USUALLY_APART, HANDICAP_SLOPE, MOST_HANDICAP = 4, 0.25, 3.0, 0.7
 LEAST_GAP = 1e-4  # between a cosine and 1
 
 
@@ -47,7 +48,7 @@ class Space:
     handicaps: Floats
 
     @classmethod
-    def fit(cls, descriptors: Floats, labels: Integers, cell_sizes: Integers) -> "Space":
+    def fit(cls, descriptors: Floats, labels: Integers, descriptor: Descriptor) -> "Space":
         """From (photos, variants, d) descriptors, and labels that ascend from 0 to C - 1."""
         residuals = descriptors.astype(np.float32)
         starts = np.flatnonzero(np.diff(labels, prepend=-1))
@@ -56,18 +57,18 @@ class Space:
             own -= own.mean(axis=(0, 1), out=mean)
         residuals = residuals.reshape(-1, residuals.shape[2])
 
-        weights = _cell_weights(residuals, means, cell_sizes)
+        weights = _cell_weights(residuals, means, descriptor.cell_sizes)
         residuals *= weights
         means *= weights
         variation = max(squared_norms(residuals).sum(), 1e-6 * squared_norms(means).mean(), 1e-12)
-        ridge = float(RIDGE * variation / residuals.shape[1])
+        scatter = RidgedScatter(residuals, float(descriptor.ridge * variation / residuals.shape[1]))
 
-        nuisances = nuisance_factor(residuals, ridge, MOST_NUISANCES)
+        nuisances = scatter.nuisance_factor(MOST_NUISANCES)
         templates = means - (means @ nuisances.T) @ nuisances
         lengths = _lengths(means, nuisances)
         templates /= lengths
         middle = means.mean(axis=0)
-        axes = ridge_discriminants(residuals, ridge, means - middle, EVENNESS, MOST_AXES)
+        axes = scatter.discriminants(means - middle, EVENNESS, MOST_AXES)
         directions = unit_rows((means - middle) @ axes)
         handicaps = _handicaps(_likeness(means @ templates.T / lengths))
         return cls(weights, nuisances, templates, axes, middle @ axes, directions, handicaps)
@@ -80,20 +81,29 @@ class Space:
         """How strongly each of the rows (n, d) points to each person: (n, C)."""
         rows = rows * self.weights
         likeness = _likeness(rows @ self.templates.T / _lengths(rows, self.nuisances))
-        agreement = unit_rows(rows @ self.axes - self.centre) @ self.directions.T
+        agreement = self._bearings(rows) @ self.directions.T
         evidence: Floats = likeness + self.relative_weight * AGREEMENT_WEIGHT * agreement
         return evidence
 
     def pair_evidence(self, rows: Floats, others: Floats) -> Floats:
-        """How strongly rows (n, d) and others (m, d) show one person, enrolled or not: (n, m)."""
+        """How strongly rows (n, d) and others (m, d) show one person, enrolled or not: (n, m).
+
+        The axes know nothing of strangers, so it also counts how much more alike the two are
+        than each is like the enrolled.
+        """
         rows, others = (x * self.weights for x in (rows, others))
+        agreement = self._bearings(rows) @ self._bearings(others).T
         rows, others = (x / _lengths(x, self.nuisances) for x in (rows, others))
         cosines = rows @ others.T - (rows @ self.nuisances.T) @ (self.nuisances @ others.T)
         usual, others_usual = (_likeness(x @ self.templates.T).mean(axis=1) for x in (rows, others))
         likeness = _likeness(cosines)
         lead = likeness - (usual[:, None] + others_usual) / 2
-        evidence: Floats = likeness + self.relative_weight * LEAD_WEIGHT * lead
+        relative = PAIR_LEAD_WEIGHT * lead + PAIR_AGREEMENT_WEIGHT * agreement
+        evidence: Floats = likeness + self.relative_weight * relative
         return evidence
+
+    def _bearings(self, weighted: Floats) -> Floats:
+        return unit_rows(weighted @ self.axes - self.centre)
 
 
 def relative_weight(people: int) -> float:

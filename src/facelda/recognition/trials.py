@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from facelda.imaging.parallel import map_shares
 from facelda.recognition.matcher import Matcher
 from facelda.subspace.arrays import Floats, Integers
 from facelda.subspace.neighbours import unit_rows
@@ -81,9 +82,9 @@ def run_trials(
     fit: Callable[[Floats, Integers], Matcher],
 ) -> list[Trial]:
     """Each person is a stranger once, and each shot that has a fellow is held out once."""
-    trials = []
     rows = descriptors[:, 0].astype(np.float32)
-    for absent, held in _folds(rows, labels, shots):
+
+    def run(absent: Mask, held: Mask) -> Trial:
         kept, photos = ~(absent | held), np.flatnonzero(absent | held)
         people, kept_labels = np.unique(labels[kept], return_inverse=True)
         matcher = fit(descriptors[kept], kept_labels)
@@ -93,19 +94,20 @@ def run_trials(
         first, second = _thinned(np.flatnonzero(absent)), _thinned(np.arange(len(labels)))
         pair_people = np.stack(np.meshgrid(labels[first], labels[second], indexing="ij"), axis=-1)
         differ = pair_people[..., 0] != pair_people[..., 1]
-        trials.append(
-            Trial(
-                Size.of(labels[kept], shots[kept]),
-                photos,
-                absent[photos],
-                people[nearest],
-                evidence[each, nearest],
-                evidence[each, own],
-                pair_people[differ],
-                matcher.space.pair_evidence(rows[first], rows[second])[differ],
-            )
+        return Trial(
+            Size.of(labels[kept], shots[kept]),
+            photos,
+            absent[photos],
+            people[nearest],
+            evidence[each, nearest],
+            evidence[each, own],
+            pair_people[differ],
+            matcher.space.pair_evidence(rows[first], rows[second])[differ],
         )
-    return trials
+
+    return map_shares(
+        lambda share: [run(*fold) for fold in share], list(_folds(rows, labels, shots))
+    )
 
 
 def _folds(rows: Floats, labels: Integers, shots: Integers) -> Iterator[tuple[Mask, Mask]]:

@@ -1,0 +1,174 @@
+"""facelda beside its peers, on the same splits of the public face sets.
+
+    python -m benchmarks.accuracy [--repeats 10] [--only facelda]...
+
+facelda runs through its public interface, from the files, with default options. Identical files
+count once. A photo in which it finds no face is an error. In a photo with several faces the most
+central is the one judged. The YuNet row needs its weights in the test data's `models` folder.
+"""
+
+import argparse
+import os
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from benchmarks import peers
+from benchmarks.face_sets import DATA, Album, album, lfw_32
+from benchmarks.tables import print_markdown
+from facelda import Recognizer
+from facelda.imaging.faces import find_faces
+from facelda.imaging.geometry import box_placement, sample
+from facelda.imaging.read import read_image
+
+CROP_SETS = ("orl", "yaleb")
+CLOSED = (("orl", 2), ("orl", 5), ("yale", 2), ("yale", 5), ("yaleb", 2), ("yaleb", 5), ("lfw", 4))
+OPEN = (("orl", 20, 5), *((s, n, 5) for s in ("orl", "yale") for n in (1, 2, 3)), ("lfw", 32, 4))
+TITLES = {"orl": "ORL", "yale": "Yale", "yaleb": "Yale B", "lfw": "LFW-32"}
+
+Labelled = list[tuple[str, Path]]
+# For each probe: the nearest person, and whether the tool would give that name.
+Answers = list[tuple[str | None, bool]]
+Tool = Callable[[Labelled, list[Path]], Answers]
+
+
+@cache
+def people_of(face_set: str) -> tuple[Album, list[Path]]:
+    """Those who may be enrolled, and the photos of those who never are."""
+    people, others = lfw_32() if face_set == "lfw" else (album(face_set), {})
+    distinct = {n: list({p.read_bytes(): p for p in paths}.values()) for n, paths in people.items()}
+    return distinct, [path for paths in others.values() for path in paths]
+
+
+def splits(face_set: str, count: int | None, k: int, repeats: int) -> Iterator[tuple]:
+    """Training photos, the same people's other photos, and strangers' photos."""
+    people, outsiders = people_of(face_set)
+    rng = np.random.default_rng(2027)
+    for _ in range(repeats):
+        chosen = rng.permutation(list(people))[:count].tolist()
+        shuffled = {name: rng.permutation(people[name]) for name in chosen}
+        train, test = (
+            [(name, path) for name in chosen for path in shuffled[name][part]]
+            for part in (slice(k), slice(k, None))
+        )
+        others = [path for name in people if name not in chosen for path in people[name]]
+        yield train, test, others + outsiders if count else []
+
+
+def off_centre(box, size) -> float:
+    return np.hypot(box[0] + (box[2] - size[0]) / 2, box[1] + (box[3] - size[1]) / 2)
+
+
+def facelda(train: Labelled, probes: list[Path], weights: Path, **options) -> Answers:
+    os.environ["FACELDA_MODELS"] = str(weights)
+    names, paths = zip(*train, strict=True)
+    recognizer = Recognizer.train(paths, names, **options)
+    size = read_image(probes[0]).size
+    answers = []
+    for matches in recognizer.identify_many(probes):
+        match = min(matches, key=lambda m: off_centre(m.box, size), default=None)
+        answers.append((match.nearest, match.name is not None) if match else (None, False))
+    return answers
+
+
+@cache
+def crop(path: Path) -> np.ndarray:
+    """For the peers that find no faces themselves: a crop as it is, or Haar's box at 100 × 100."""
+    picture = read_image(path)
+    if path.parents[1].name in CROP_SETS:
+        return picture.pixels
+    box = min(
+        (f.box for f in find_faces(picture, "haar")), key=lambda b: off_centre(b, picture.size)
+    )
+    return sample(picture.pixels, box_placement(*box), 100)
+
+
+def opencv(train: Labelled, probes: list[Path], create) -> Answers:
+    names, labels = np.unique([name for name, _ in train], return_inverse=True)
+    model = create()
+    model.train([crop(path) for _, path in train], labels)
+    return [(names[model.predict(crop(path))[0]], True) for path in probes]
+
+
+def scikit_learn(train: Labelled, probes: list[Path]) -> Answers:
+    rows = np.array([crop(path).ravel() for path in (*(p for _, p in train), *probes)], float)
+    model = LinearDiscriminantAnalysis().fit(rows[: len(train)], [name for name, _ in train])
+    return [(name, True) for name in model.predict(rows[len(train) :])]
+
+
+_encodings = {}
+
+
+def face_recognition(train: Labelled, probes: list[Path]) -> Answers:
+    paths = [*(path for _, path in train), *probes]
+    new = [path for path in paths if path not in _encodings]
+    encoded = Parallel(-1)(delayed(peers.detect_and_encode)(path, every_face=False) for path in new)
+    _encodings.update(zip(new, encoded, strict=True))
+    known, unknown = np.split(np.array([_encodings[path][0] for path in paths]), [len(train)])
+    distances = np.linalg.norm(unknown[:, None] - known, axis=2)
+    return [(train[row.argmin()][0], row.min() <= peers.TOLERANCE) for row in distances]
+
+
+REJECTING: dict[str, Tool] = {
+    "facelda": partial(facelda, weights=DATA / "no-weights"),
+    "facelda, YuNet": partial(facelda, weights=DATA / "models"),
+    "facelda, deep": partial(facelda, weights=peers.DLIB_MODELS, features="deep"),
+    "face_recognition": face_recognition,
+}
+TOOLS = REJECTING | {name: partial(opencv, create=create) for name, create in peers.OPENCV.items()}
+TOOLS["scikit-learn LDA"] = scikit_learn
+
+
+def closed_set(tool: Tool, face_set: str, k: int, repeats: int) -> str:
+    right = [
+        nearest == name
+        for train, test, _ in splits(face_set, None, k, repeats)
+        for (nearest, _), (name, _) in zip(tool(train, [p for _, p in test]), test, strict=True)
+    ]
+    return f"{100 * np.mean(right):.1f}"
+
+
+def open_set(tool: Tool, face_set: str, count: int, k: int, repeats: int) -> str:
+    right, wrong = [], []
+    # A small gallery has few photos to test, so it is drawn more often.
+    for train, test, strangers in splits(face_set, count, k, repeats * (3 if count < 5 else 1)):
+        answers = tool(train, [path for _, path in test] + strangers)
+        right += [answer == (name, True) for answer, (name, _) in zip(answers, test, strict=False)]
+        wrong += [is_named for _, is_named in answers[len(test) :]]
+    return f"{100 * np.mean(right):.1f} / {100 * np.mean(wrong):.1f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--repeats", type=int, default=10)
+    parser.add_argument("--only", action="append", choices=TOOLS)
+    options = parser.parse_args()
+    tools = {name: TOOLS[name] for name in options.only or TOOLS}
+    print("Percent of photos whose nearest person is right, with k training photos per person\n")
+    print_markdown(
+        ["", *(f"{TITLES[face_set]}, k = {k}" for face_set, k in CLOSED)],
+        (
+            [name, *(closed_set(tool, *case, options.repeats) for case in CLOSED)]
+            for name, tool in tools.items()
+        ),
+    )
+    print(
+        "\nPercent of the enrolled named rightly / of strangers named, at the tool's own threshold\n"
+    )
+    rejecting = {name: tool for name, tool in tools.items() if name in REJECTING}
+    print_markdown(
+        ["Enrolled", *rejecting],
+        (
+            [f"{TITLES[s]}, {n} {'people' if n > 1 else 'person'}, k = {k}"]
+            + [open_set(tool, s, n, k, options.repeats) for tool in rejecting.values()]
+            for s, n, k in OPEN
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()
