@@ -10,7 +10,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from facelda.errors import FaceldaError
-from facelda.web import asking, people
+from facelda.web import asking, people, tracking
 from facelda.web.access import Access
 from facelda.web.guard import Guard
 from facelda.web.problems import EXPECTED, problem
@@ -35,6 +35,7 @@ def create_app(model: ServedModel, access: Access) -> FastAPI:
         exception_handlers=dict.fromkeys(EXPECTED, _answer_problem),
     )
     app.state.workers = Workers(model)
+    app.state.streams = tracking.Streams()
     app.add_middleware(Guard, access=access)
 
     # The guard checks the token, before any body is read. This only declares it in OpenAPI.
@@ -44,8 +45,8 @@ def create_app(model: ServedModel, access: Access) -> FastAPI:
         dependencies=[declared],
         responses={"4XX": {"model": Problem, "description": "The request is refused."}},
     )
-    api.include_router(asking.router)
-    api.include_router(people.router)
+    for routes in (asking, tracking, people):
+        api.include_router(routes.router)
 
     @api.get("/limits", tags=["Server"])
     async def limits() -> Limits:

@@ -16,11 +16,18 @@ class Health(BaseModel):
     status: Literal["ok", "unavailable"]
 
 
-class Face(BaseModel):
+class Sighting(BaseModel):
     name: str | None = Field(description="The person, or null for a stranger.")
+    box: tuple[int, int, int, int] = Field(description="x, y, width, height in the upright photo.")
+
+
+class Tracked(BaseModel):
+    faces: list[Sighting] = Field(description="Largest first. Nobody has a name at first sight.")
+
+
+class Face(Sighting):
     nearest: str | None = Field(description="The closest enrolled person, even for a stranger.")
     score: float = Field(description="About one stranger's face in 10 ** score scores as high.")
-    box: tuple[int, int, int, int] = Field(description="x, y, width, height in the upright photo.")
     candidates: list[tuple[str, float]] = Field(description="Names and scores, closest first.")
 
 

@@ -45,10 +45,11 @@ function row(pictures, sentence, detail, action, act) {
 }
 
 function doubtRow({ name, photo, reason }) {
-  const origin = personNamed(name)?.photos.find(({ id }) => id === photo)?.origin;
+  const origin = personNamed(name)?.photos.find(({ id }) => id === photo)?.origin ?? "";
+  const file = origin.split(/[\\/]/).slice(-2).join("/");
   const sentence = `This photo of ${isolated(name)} ${reason}.`;
   const remove = () => removePhoto(status, name, photo);
-  return row([portrait(photo, "The doubtful photo")], sentence, origin, "Remove photo", remove);
+  return row([portrait(photo, "The doubtful photo")], sentence, file, "Remove photo", remove);
 }
 
 function lookalikeRow([one, other]) {

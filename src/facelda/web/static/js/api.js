@@ -27,6 +27,7 @@ export const findings = () => json("GET", "model");
 export const limits = () => json("GET", "limits");
 export const portrait = async (id) => (await send("GET", `photos/${id}`)).blob();
 export const identify = async (photo) => (await json("POST", "identify?top=1", photo)).faces;
+export const track = async (stream, frame) => (await json("POST", `track/${stream}`, frame)).faces;
 export const removePerson = (name) => json("DELETE", personPath(name));
 export const removePhoto = (name, id) => json("DELETE", `${personPath(name)}?photo=${id}`);
 

@@ -2,6 +2,7 @@
 
 import { byId, element, tell } from "./dom.js";
 
+const WAITING = "Waiting for the camera…";
 const FAULTS = {
   NotAllowedError: "The camera is blocked. Allow it in the browser's settings for this page.",
   NotFoundError: "No camera was found. Connect one, and try again.",
@@ -31,7 +32,7 @@ export class Camera {
   async start() {
     this.stop();
     const turn = this.#turn;
-    tell(this.status, "Waiting for the camera…", "busy");
+    tell(this.status, WAITING, "busy");
     try {
       if (!navigator.mediaDevices) {
         throw new Error("Browsers offer the camera only on localhost or over HTTPS.");
@@ -73,7 +74,7 @@ export class Camera {
   #announce() {
     this.stage.hidden = !this.isOn;
     this.toggle.textContent = this.isOn ? "Stop the camera" : "Start the camera";
-    if (this.status.textContent.startsWith("Waiting")) tell(this.status);
+    if (this.status.textContent === WAITING) tell(this.status);
     this.changed(this.isOn);
   }
 

@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { Camera } from "./camera.js";
 import { attempt, byId, counted, element, isBusy, isolated, onSubmit, setText, tell } from "./dom.js";
-import { chooseWith } from "./files.js";
+import { offerChoice } from "./files.js";
 import { model, personNamed, refresh, watch } from "./store.js";
 import * as tray from "./tray.js";
 
@@ -76,24 +76,30 @@ function batches(files, limit) {
   return all;
 }
 
+function enrolled(name, added) {
+  const doubts = model.findings.doubts.filter(({ photo }) => added.includes(photo));
+  const warning = `${counted(doubts.length, "photo")} may show someone else; see Accuracy.`;
+  const count = `Enrolled ${counted(added.length, "new photo")} of ${isolated(name.trim())}.`;
+  return doubts.length ? [count, warning] : [count];
+}
+
 async function enrol() {
   const name = nameField.value;
   if (!tray.files().length) throw new Error("Take or choose at least one photo first.");
-  const [skipped, failures] = [[], []];
-  let added = 0;
+  const [added, skipped, failures] = [[], [], []];
   for (const batch of batches(tray.files(), (await api.limits()).upload_bytes)) {
     try {
       const answer = await api.enrol(name, batch);
-      added += answer.added.length;
+      added.push(...answer.added);
       skipped.push(...answer.skipped.map(({ file, reason }) => `Skipped ${file}: ${reason}.`));
       tray.remove(batch);
     } catch (error) {
       failures.push(error.message);
     }
   }
-  const outcome = [`Enrolled ${counted(added, "new photo")} of ${isolated(name.trim())}.`, ...skipped];
-  if (added) await refresh();
-  if (failures.length) throw new Error([...(added ? outcome : []), ...new Set(failures)].join("\n"));
+  if (added.length) await refresh();
+  const outcome = [...enrolled(name, added), ...skipped];
+  if (failures.length) throw new Error([...(added.length ? outcome : []), ...new Set(failures)].join("\n"));
   byId("enrol-form").reset();
   shots = 0;
   guide();
@@ -106,7 +112,7 @@ onSubmit(byId("enrol-form"), async () => {
   await attempt(status, "Learning and saving…", enrol);
   byId("enrol-submit").ariaDisabled = `${isBusy(status)}`;
 });
-chooseWith(byId("enrol-choose"), byId("enrol-file"), take);
+offerChoice("enrol", take);
 byId("enrol-shoot").onclick = shoot;
 nameField.oninput = mentionIfKnown;
 

@@ -59,6 +59,7 @@ function entry(number) {
 }
 
 function evidence({ name, nearest, score }) {
+  if (score === undefined) return name === null ? "No steady match" : "Steady match";
   // Rounded down, so that a score just short of the threshold does not seem to reach it.
   const figure = (Math.floor(10 * score) / 10).toFixed(1);
   if (name !== null) return `Score ${figure}`;

@@ -1,7 +1,12 @@
 // The ways in which photos arrive: chosen, dropped anywhere on the page, or pasted.
 
-export function chooseWith(button, input, take) {
-  button.onclick = () => input.click();
+import { byId } from "./dom.js";
+
+/** Uses the elements whose ids begin with `view`. */
+export function offerChoice(view, take) {
+  const input = byId(`${view}-file`);
+  const invitation = byId(`${view}-well`).querySelector(".invitation");
+  byId(`${view}-choose`).onclick = invitation.onclick = () => input.click();
   input.onchange = () => {
     if (input.files.length) take([...input.files]);
     input.value = ""; // so that the same file can be chosen again

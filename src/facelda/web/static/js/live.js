@@ -6,9 +6,9 @@ import { byId, tell } from "./dom.js";
 import { FaceDisplay, summary } from "./faces.js";
 
 const FRAME_SIDE = 960;
-const FRAME_MS = 100;
+const FRAME_MS = 66;
 const RETRY_MS = 1500;
-const LINGER_MS = 400; // boxes outlast a frame or two in which no face was found
+const LINGER_MS = 300; // boxes outlast a frame or two in which no face was found
 const SETTLE_MS = 800; // a summary must hold this long before it is announced
 
 const status = byId("live-status");
@@ -17,7 +17,7 @@ const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 let session = null;
 
 const camera = new Camera("live", (isOn) => {
-  session = isOn ? { lastFace: 0, summary: "", since: 0 } : null;
+  session = isOn ? { stream: crypto.randomUUID(), lastFace: 0, summary: "", since: 0 } : null;
   display.clear();
   tell(status, isOn ? "Looking for faces…" : "Names appear here.");
   if (isOn) run(session);
@@ -31,7 +31,7 @@ async function run(own) {
     try {
       if (!document.hidden) {
         const frame = await camera.frame(FRAME_SIDE);
-        const faces = await api.identify(frame.jpeg);
+        const faces = await api.track(own.stream, frame.jpeg);
         if (own === session) draw(faces, frame);
       }
     } catch (error) {

@@ -57,9 +57,7 @@ watch(() => {
   const { people, findings } = model;
   const photos = people.reduce((sum, person) => sum + person.photos.length, 0);
   byId("size").textContent = `${counted(people.length, "person", "people")} · ${counted(photos, "photo")}`;
-  for (const note of document.querySelectorAll(".threshold")) {
-    note.textContent = `A name takes a score of ${findings.threshold.toFixed(1)} or more.`;
-  }
+  byId("threshold").textContent = `A name takes a score of ${findings.threshold.toFixed(1)} or more.`;
   offerToEnrol();
 });
 

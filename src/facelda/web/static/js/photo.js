@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { byId, showBlob, tell } from "./dom.js";
 import { FaceDisplay, summary } from "./faces.js";
-import { chooseWith } from "./files.js";
+import { offerChoice } from "./files.js";
 
 const PREVIEW_SIDE = 1400;
 
@@ -31,4 +31,4 @@ export async function take([file, ...others]) {
   }
 }
 
-chooseWith(byId("photo-choose"), byId("photo-file"), take);
+offerChoice("photo", take);
