@@ -24,12 +24,13 @@ def demo(
     page = output / "index.html"
     write_report(result, page)
     print_table(
-        ["photo", "truth", "answer", "score", "verdict"],
+        ["photo", "truth", "answer", "nearest", "score", "verdict"],
         [
             [
                 f"{probe.path.parent.name}/{probe.path.name}",
                 probe.name or "stranger",
                 probe.match.name or "stranger",
+                probe.match.nearest,
                 f"{probe.match.score:.2f}",
                 "right" if probe.is_right else "WRONG",
             ]
@@ -38,6 +39,8 @@ def demo(
     )
     say()
     say(f"Enrolled from the ORL faces: {size_of(result.recognizer.report())}.")
-    say(f"Held-out photos named rightly: {result.named} of {len(result.held_out)}.")
+    held_out = len(result.held_out)
+    say(f"Held-out photos nearest to the right person: {result.nearest_right} of {held_out}.")
+    say(f"Held-out photos named rightly: {result.named} of {held_out}.")
     say(f"Strangers turned away: {result.rejected} of {len(result.strangers)}.")
     say(f"See the matches and the basis images in {page}")

@@ -128,7 +128,8 @@ def _print(evaluation: "Evaluation", output_format: Format) -> None:
         for k in evaluation.splits:
             say()
             say(tables.heading(evaluation, k))
-            print_table(**vars(tables.summary(tables.results_at(evaluation, k))))
+            table = tables.summary(tables.results_at(evaluation, k))
+            print_table(table.header, table.rows)
         say()
         say(
             f"Open-set: named rightly with {100 * evaluation.false_accept_rate:g}% of strangers "

@@ -87,10 +87,11 @@ def _print(found: "Reproduction", output_format: Format) -> None:
         print_records(found.records())
     else:
         say(f"{found.title}. Accuracy in percent; random splits: {found.repeats}.")
-        for table in found.tables:
+        for exhibit in found.tables:
             say()
-            say(f"{table.name}: {table.caption}")
-            print_table(**vars(table.table()))
+            say(f"{exhibit.name}: {exhibit.caption}")
+            table = exhibit.table()
+            print_table(table.header, table.rows)
         say()
         for claim in found.claims:
             say(f"{claim.verdict}: {claim.statement}")

@@ -38,6 +38,10 @@ class Demo:
     strangers: list[Probe]
 
     @property
+    def nearest_right(self) -> int:
+        return sum(probe.match.nearest == probe.name for probe in self.held_out)
+
+    @property
     def named(self) -> int:
         return sum(probe.is_right for probe in self.held_out)
 

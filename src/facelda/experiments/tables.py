@@ -1,6 +1,6 @@
 """Results as rows of text, the same in the terminal and in reports."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from facelda.experiments.intervals import Estimate
@@ -11,6 +11,7 @@ from facelda.experiments.results import Evaluation, Result
 class Table:
     header: list[str]
     rows: list[list[str]]
+    quoted: Collection[str] = ()  # the first cells of rows that we did not measure
 
 
 def percent(share: float | None) -> str:

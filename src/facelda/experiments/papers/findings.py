@@ -1,4 +1,4 @@
-"""What a reproduction found: tables, figures and verdicts. Accuracies are in percent, as printed."""
+"""What a reproduction found: tables, figures and verdicts. Accuracies are in percent."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -28,7 +28,11 @@ class Series:
     def rows(self) -> list[list[str]]:
         if not (self.is_difference and self.low and self.high):
             return [[self.label, *(f"{value:.2f}" for value in self.values)]]
-        parts = {self.label: self.values, "95% interval, from": self.low, "to": self.high}
+        parts = {
+            self.label: self.values,
+            "95% interval, low": self.low,
+            "95% interval, high": self.high,
+        }
         return [[label, *(f"{value:+z.2f}" for value in part)] for label, part in parts.items()]
 
 
@@ -48,7 +52,8 @@ class Exhibit:
 
     def table(self) -> Table:
         rows = [row for series in self.series for row in series.rows()]
-        return Table([self.x_label, *map(str, self.x)], rows)
+        quoted = [series.label for series in self.series if series.is_published]
+        return Table([self.x_label, *map(str, self.x)], rows, quoted)
 
 
 @dataclass(frozen=True)

@@ -125,7 +125,7 @@ def _claims(data: str, few: Exhibit, many: Exhibit) -> Iterator[Claim]:
     yield Claim(
         f"On {data}, weighting changes little with more axes.",
         max(map(abs, others)) < 1,
-        f"With 5 axes or more the gain is {span(others, '+z.2f')} points; under 1 counts as little.",
+        f"From 5 axes up the gain is {span(others, '+z.2f')} points; under 1 counts as little.",
     )
     leads = [max(table[PLAIN].values) - max(table[LDA].values) for table in (few, many)]
     at_one = [table[PLAIN].values[0] - table[LDA].values[0] for table in (few, many)]

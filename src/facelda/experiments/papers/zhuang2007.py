@@ -61,7 +61,7 @@ def reproduce(
     else:
         found.notices.append(f"Table 1 and Figures 1 to 4 are left out: no ORL faces. {NO_ORL}")
     if yale_faces:
-        crops, missed = _face_crops(yale_faces.pictures)
+        crops, missed = face_crops(yale_faces.pictures)
         found.notices += yale_faces.size_notices("Yale", 15, 165)
         found.notices.append(
             "The paper does not give its crop of Yale; ours is the Haar detector's square"
@@ -73,7 +73,7 @@ def reproduce(
     return found
 
 
-def _face_crops(pictures: list[Pixels]) -> tuple[Pixels, int]:
+def face_crops(pictures: list[Pixels]) -> tuple[Pixels, int]:
     """The largest face of each picture, and how many showed none."""
 
     def crop(picture: Pixels) -> Pixels | None:

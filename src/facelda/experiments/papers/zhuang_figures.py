@@ -70,12 +70,14 @@ def claims(exhibits: list[Exhibit]) -> Iterator[Claim]:
         max(few_total) > max(few_within),
         f"The best is {max(few_total):.1f}% with them and {max(few_within):.1f}% without.",
     )
-    at_rank = many_total[: len(many_within)][-1]
+    # Stretches, since a single e is at the mercy of one test image.
+    rank, extra = len(many_within), max(len(many_total) - len(many_within), 1)
+    before, beyond = np.mean(many_within[-extra:]), np.mean(many_total[-extra:])
     yield Claim(
-        f"With {MANY} training images, they lower it.",
-        many_total[-1] < at_rank,
-        f"It goes from {at_rank:.1f}% at e = {len(many_within)} "
-        f"to {many_total[-1]:.1f}% at e = {len(many_total)}.",
+        f"With {MANY} training images, those eigenvectors lower the accuracy.",
+        bool(beyond < before),
+        f"It averages {before:.1f}% over the {extra} values of e up to {rank}, "
+        f"and {beyond:.1f}% beyond.",
     )
     yield Claim(
         f"With {MANY} training images, accuracy rises with e and then falls.",

@@ -114,6 +114,6 @@ def claims(data: str, published: Published, outcomes: list[Outcomes]) -> Iterato
             f"On {data}, it beats PCA, PCA+LDA and DLDA at every training size, "
             f"with e chosen on the {how} images.",
             ahead == len(leads),
-            f"Its lead over the best of them is {span([100 * lead.mean for lead in leads])} points: "
+            f"Its lead over the best is {span([100 * lead.mean for lead in leads])} points: "
             f"ahead at {ahead} of {len(leads)} sizes, and beyond the 95% interval at {clear}.",
         )
