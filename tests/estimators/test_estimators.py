@@ -117,3 +117,14 @@ def test_many_classes_of_one_sample_bring_no_warning(dtype):
     rows, labels = make_rows(WIDE, counts=[1] * 30)
     names = labels.astype(str).astype(dtype)
     assert Fisherfaces().fit(rows, names).score(rows, names) == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("unit", "dtype"), [(1, np.float32), (1e60, float), (1e-60, float)])
+def test_a_gallery_of_many_components_is_float32_where_that_is_accurate(unit, dtype):
+    rows, labels = make_rows((7, 10), counts=[3] * 70)
+    rows = (rows + 1e6) * unit
+    model = RegularizedLDA().fit(rows, labels)
+    assert model.gallery_.dtype == dtype
+    assert_allclose(model.gallery_, model.transform(rows), atol=1e-4)
+    assert model.score(rows, labels) == 1

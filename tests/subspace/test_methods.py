@@ -3,7 +3,7 @@ import sys
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
 from scipy import linalg
@@ -100,7 +100,9 @@ def distances(name, images, labels):
 
 @shapes
 @every_method
-@pytest.mark.parametrize(("unit", "offset"), [(1 / 255, 0), (1e-12, 0), (1e12, 0), (1, 1e8)])
+@pytest.mark.parametrize(
+    ("unit", "offset"), [(1 / 255, 0), (1e-12, 0), (1e12, 0), (1, -10), (1, 1e8)]
+)
 def test_unit_and_offset_do_not_matter(shape, name, unit, offset):
     images, labels = make_images(shape)
     moved = distances(name, images * unit + offset, labels)
@@ -145,6 +147,7 @@ def test_coincident_means_cost_no_component(shape, name):
     weighting=st.sampled_from(["inverse-distance", "kullback-leibler", "apac"]),
     seed=st.integers(0, 999),
 )
+@example(counts=[1, 3], shape=(1, 3), weighting="apac", seed=1)  # a fold of equal samples
 def test_degenerate_binary_data_gives_finite_axes_by_the_sign_rule(counts, shape, weighting, seed):
     labels = np.repeat(np.arange(len(counts)), counts)
     images = np.random.default_rng(seed).integers(0, 2, (len(labels), *shape))

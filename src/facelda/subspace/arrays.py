@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
@@ -30,7 +30,7 @@ def as_rows(samples: Floats) -> Floats:
     return samples.reshape(len(samples), int(np.prod(samples.shape[1:])))
 
 
-def squared_norms(rows: Floats) -> Floats:
+def squared_norms(rows: Floats, dtype: DTypeLike | None = None) -> Floats:
     """(n, d) to (n,), without an (n, d) temporary."""
-    norms: Floats = np.einsum("ij,ij->i", rows, rows)
-    return norms
+    norms = np.empty(len(rows), dtype or rows.dtype)
+    return np.einsum("ij,ij->i", rows, rows, out=norms)

@@ -21,8 +21,22 @@ def rank(eigenvalues: Floats, trace: float | None = None) -> int:
     `trace` is that of the largest matrix they were computed from; by default, their own.
     """
     scale = eigenvalues.sum() if trace is None else trace
+    return int((eigenvalues > _tolerance(scale, len(eigenvalues))).sum())
+
+
+def has_full_rank(symmetric: Floats) -> bool:
+    """By a Cholesky factorisation, at a tenth of the cost of the eigenvectors."""
+    size = len(symmetric)
+    try:
+        np.linalg.cholesky(symmetric - _tolerance(np.trace(symmetric), size) * np.eye(size))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def _tolerance(trace: float, size: int) -> float:
     # Even a tiny matrix inherits the rounding of a sum over all samples.
-    return int((eigenvalues > scale * np.finfo(float).eps * max(len(eigenvalues), 64)).sum())
+    return trace * float(np.finfo(float).eps) * max(size, 256)
 
 
 def range_eigenpairs(symmetric: Floats, trace: float | None = None) -> tuple[Floats, Floats]:

@@ -1,6 +1,7 @@
 """Distances and nearest neighbours by matrix products, in blocks of bounded size."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .arrays import Floats, Integers, as_floats, blocks, squared_norms
 from .checks import check_choice, check_count
@@ -14,8 +15,8 @@ def unit_rows(rows: Floats) -> Floats:
     return rows / _lengths(rows)[:, None]
 
 
-def _lengths(rows: Floats) -> Floats:
-    lengths = np.sqrt(squared_norms(rows))
+def _lengths(rows: Floats, dtype: DTypeLike | None = None) -> Floats:
+    lengths = np.sqrt(squared_norms(rows, dtype))
     lengths[lengths == 0] = 1
     return lengths
 
@@ -43,9 +44,10 @@ def nearest(
     check_count("n_neighbors", n_neighbors, len(gallery), "the size of the gallery")
     probes, gallery = as_floats(probes), as_floats(gallery)
     cosine = metric == "cosine"
-    sizes = _lengths(gallery) if cosine else squared_norms(gallery)
+    dtype = np.result_type(probes, gallery)
+    sizes = _lengths(gallery, dtype) if cosine else squared_norms(gallery, dtype)
     indices = np.empty((len(probes), n_neighbors), np.intp)
-    costs = np.empty(indices.shape, np.result_type(probes, gallery))
+    costs = np.empty(indices.shape, dtype)
     for start in range(0, len(probes), PROBES_PER_BLOCK):
         block = slice(start, start + PROBES_PER_BLOCK)
         factors = -unit_rows(probes[block]) if cosine else -2 * probes[block]
@@ -60,7 +62,7 @@ def _search(
 ) -> tuple[Integers, Floats]:
     """Rank by the part of the distance that differs between gallery rows."""
     found, found_costs = [], []
-    for block in blocks(len(gallery), len(factors)):
+    for block in blocks(len(gallery), max(factors.shape)):
         costs = factors @ gallery[block].T
         (np.divide if cosine else np.add)(costs, sizes[block], out=costs)
         columns, smallest = _pop_smallest(costs, count)

@@ -5,7 +5,7 @@ import numpy as np
 from .arrays import Floats
 from .checks import check_count
 from .eigen import discriminants, eigenpairs, restricted, row_eigenpairs
-from .principal import principal_space
+from .principal import principal_space, spanned_space
 from .shrinkage import shrunk
 from .statistics import ClassStatistics
 from .training import Solution, TrainingSet, check_classes
@@ -55,7 +55,7 @@ def direct_lda(
     data: TrainingSet, *, n_components: int | None = None, shrinkage: float | str = "auto"
 ) -> Solution:
     """Whiten Sb on its range, diagonalise Sw there, and sphere by the shrunk eigenvalues."""
-    space = principal_space(data)
+    space = spanned_space(data)
     statistics = space.statistics
     check_classes(statistics)
     gaps, axes = row_eigenpairs(statistics.between_factor, statistics.variance)
@@ -79,7 +79,7 @@ def regularized_lda(
     power: float = 2.0,
 ) -> Solution:
     """Discriminants of Sw shrunk towards a sphere, scaled to whiten it."""
-    space = principal_space(data)
+    space = spanned_space(data)
     statistics = space.statistics
     check_classes(statistics)
     between = PairWeights(weighting, power, space.marginals()).between(statistics)

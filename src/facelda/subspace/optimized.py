@@ -1,6 +1,7 @@
 """Optimized LDA (Zhuang, Zhang and Li 2007), and the choice of its e from training data."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from .checks import check_choice, check_count, check_number
 from .eigen import range_eigenpairs, rank
 from .neighbours import squared_distances
 from .one_dimensional import fisher_vectors, leading
-from .principal import PrincipalSpace, principal_space
+from .principal import spanned_space
 from .projection import Projection
 from .statistics import ClassStatistics, class_statistics
 from .training import KEPT_PER_CLASS, Solution, TrainingSet, check_classes, places_in_class, shaped
@@ -23,7 +24,7 @@ BETWEEN_SHARE = 1e-6
 FIRST_CANDIDATE = 100
 
 # Validation stops after this many held-out samples or folds, and looks at this many classes.
-ENOUGH_PROBES = 160
+ENOUGH_PROBES = 320
 MOST_FOLDS = 8
 MOST_CLASSES = 256
 MARGIN_SOFTNESS = 0.05
@@ -52,7 +53,6 @@ class OptimizedPath:
             literal sum, which depends on the data's unit; "auto" does not.
 
     Attributes:
-        within_rank: the rank of Sw, the paper's a.
         rank: the rank of the chosen scatter and the largest e; for "total", the paper's b.
     """
 
@@ -69,13 +69,18 @@ class OptimizedPath:
         if between_scale != "auto":
             check_number("between_scale", between_scale, 0)
         self._between_scale = between_scale if scatter == "total" else 0.0
-        self._space: PrincipalSpace = principal_space(data)
+        self._space = spanned_space(data)
         statistics = self._space.statistics
         check_classes(statistics)
         self._weights = PairWeights(weighting, power, self._space.marginals())
         self._spectrum = self._decompose(statistics)
-        self.within_rank = rank(np.linalg.eigvalsh(statistics.within), statistics.variance)
         self.rank = len(self._spectrum.variances)
+
+    @cached_property
+    def within_rank(self) -> int:
+        """The rank of Sw, the paper's a."""
+        statistics = self._space.statistics
+        return rank(np.linalg.eigvalsh(statistics.within), statistics.variance)
 
     @classmethod
     def of(cls, samples: NDArray[Any], labels: Labels, **parameters: Any) -> "OptimizedPath":
@@ -92,9 +97,10 @@ class OptimizedPath:
             spread = np.trace(statistics.within) + 1e-2 * statistics.variance
             scale = BETWEEN_SHARE * spread / (np.trace(between) or 1)
         total = statistics.within + scale * between
-        variances, axes = range_eigenpairs(total, max(statistics.variance, np.trace(total)))
+        trace = self._space.statistics.variance  # a fold inherits the rounding of the whole
+        variances, axes = range_eigenpairs(total, max(trace, np.trace(total)))
         if len(variances) == 0:  # Sw is zero, and has no eigenvectors to prefer
-            variances, axes = range_eigenpairs(statistics.between)
+            variances, axes = range_eigenpairs(statistics.between, trace)
         return _Spectrum(statistics, between, variances, axes)
 
     def candidates(self) -> list[int]:
@@ -130,7 +136,10 @@ class OptimizedPath:
         points, labels = self._space.coordinates(used), labels[used]
         scores = np.zeros(len(candidates))
         for held in _folds(labels, places[used]):
-            fold = self._decompose(_without(statistics, points[held], labels[held]))
+            rest = _without(statistics, points[held], labels[held])
+            if rest.variance < 1e-6 * statistics.variance:  # only the held-out samples differed
+                continue
+            fold = self._decompose(rest)
             for i, e in enumerate(candidates):
                 vectors = fold.vectors(self._counterpart(e, fold))[:, :n_components]
                 scores[i] += _soft_accuracy(points @ vectors, labels, held)

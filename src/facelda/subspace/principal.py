@@ -1,5 +1,6 @@
 """The space that the samples span, in which every 1-D method is a small dense problem."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,20 +9,32 @@ from facelda.errors import ParameterError
 
 from .arrays import Floats, blocks
 from .checks import check_finite
-from .eigen import range_eigenpairs, restricted, signs
+from .eigen import has_full_rank, range_eigenpairs, restricted, signs
 from .projection import Projection
-from .statistics import ClassStatistics, class_statistics, class_sums, exact_mean, scaled, scatter
+from .statistics import (
+    ClassStatistics,
+    class_statistics,
+    class_sums,
+    exact_mean,
+    scaled,
+    scatter,
+    spaced,
+)
 from .training import Solution, TrainingSet
+
+# Data whose squared mean is less than this many variances loses about one digit if it is
+# centred after the Gram product. That spares a copy, and holds for most images.
+NEAR_ZERO = 16
 
 
 @dataclass(frozen=True, eq=False)
-class PrincipalSpace:
-    """The data along its r principal axes of non-zero variance.
+class Space:
+    """The data along r orthonormal axes that span it.
 
     Attributes:
         data: the training set, of rows (n, d).
         mean: (d,).
-        variances: (r,), largest first.
+        variances: (r,), along those axes.
         statistics: the class statistics in these coordinates.
         basis: the axes (d, r); for wide data, their coefficients (n, r) over the centred samples.
     """
@@ -53,16 +66,26 @@ class PrincipalSpace:
         features = None
         if self.data.is_wide:
             features = self.coordinates()[:, : len(vectors)] @ vectors
-            axes = _combine(self.data.samples, self.mean, axes)
+            axes = _combine(self.data.samples, axes)
         flips = signs(axes)
         axes *= flips
         features = None if features is None else features * flips
         return Solution(Projection(self.mean, axes), features, chosen)
 
 
-def principal_space(data: TrainingSet) -> PrincipalSpace:
-    """Decompose the Gram matrix of wide data, and the total scatter of tall data."""
+def principal_space(data: TrainingSet) -> Space:
+    """The principal axes, largest first: from the Gram matrix if that is the smaller."""
     return _from_gram(data) if data.is_wide else _from_scatter(data)
+
+
+def spanned_space(data: TrainingSet) -> Space:
+    """For methods that any axes will serve: the features themselves, if none is redundant."""
+    if not data.is_wide:
+        statistics = data.statistics
+        total = statistics.within + statistics.between
+        if has_full_rank(total):
+            return Space(data, statistics.mean, np.diag(total), statistics, np.eye(len(total)))
+    return principal_space(data)
 
 
 def _decompose(symmetric: Floats, n_samples: int) -> tuple[Floats, Floats]:
@@ -71,16 +94,16 @@ def _decompose(symmetric: Floats, n_samples: int) -> tuple[Floats, Floats]:
     return range_eigenpairs(symmetric)
 
 
-def _from_scatter(data: TrainingSet) -> PrincipalSpace:
+def _from_scatter(data: TrainingSet) -> Space:
     original = data.statistics
     variances, axes = _decompose(original.within + original.between, original.counts.sum())
     statistics = ClassStatistics(
         original.counts, original.centred_means @ axes, restricted(original.within_sum, axes)
     )
-    return PrincipalSpace(data, original.mean, variances, statistics, axes)
+    return Space(data, original.mean, variances, statistics, axes)
 
 
-def _from_gram(data: TrainingSet) -> PrincipalSpace:
+def _from_gram(data: TrainingSet) -> Space:
     mean, gram = _centred_gram(data.samples)
     squares, vectors = _decompose(gram, len(gram))
     lengths = np.sqrt(squares)
@@ -88,23 +111,38 @@ def _from_gram(data: TrainingSet) -> PrincipalSpace:
     sums = class_sums(vectors, data.indices, len(counts)) * lengths
     within_sum = np.diag(squares) - scatter(scaled(sums, counts**-0.5))
     statistics = ClassStatistics(counts, scaled(sums, 1 / counts), within_sum)
-    return PrincipalSpace(data, mean, squares / len(gram), statistics, vectors / lengths)
+    return Space(data, mean, squares / len(gram), statistics, vectors / lengths)
 
 
 @np.errstate(invalid="ignore", over="ignore")
 def _centred_gram(samples: Floats) -> tuple[Floats, Floats]:
+    """The mean (d,) and the Gram matrix (n, n) of the samples less that mean."""
     count, width = samples.shape
     mean, gram = np.empty(width), np.zeros((count, count))
-    for block in blocks(width, count, at_least=2 * count):
-        mean[block] = exact_mean(samples[:, block])
-        gram += scatter((samples[:, block] - mean[block]).T)
+    for block, origin, shifted in _shifted_columns(samples):
+        mean[block] = origin + np.ones(count) @ shifted / count
+        gram += scatter(shifted.T)
     check_finite(gram)
+    gram -= gram.mean(axis=0)
+    gram -= gram.mean(axis=1, keepdims=True)
     return mean, gram
 
 
-def _combine(samples: Floats, mean: Floats, coefficients: Floats) -> Floats:
-    """`(samples - mean).T @ coefficients`, without a centred copy of the samples."""
-    axes = np.empty((coefficients.shape[1], len(mean)))
-    for block in blocks(len(mean), len(samples)):
-        np.matmul(coefficients.T, samples[:, block] - mean[block], out=axes[:, block])
+def _combine(samples: Floats, coefficients: Floats) -> Floats:
+    """`(samples - mean).T @ coefficients`. Coefficients that sum to zero ignore any shift."""
+    coefficients = coefficients - coefficients.mean(axis=0)
+    axes = np.empty((coefficients.shape[1], samples.shape[1]))
+    for block, _, shifted in _shifted_columns(samples):
+        np.matmul(coefficients.T, shifted, out=axes[:, block])
     return axes.T
+
+
+def _shifted_columns(samples: Floats) -> Iterator[tuple[slice, Floats | float, Floats]]:
+    """Blocks of columns in float64, less an origin near their mean: (columns, origin, block)."""
+    few = spaced(samples)
+    origin = exact_mean(few)
+    if samples.dtype == np.float64 and origin @ origin < NEAR_ZERO * few.var(axis=0).sum():
+        yield slice(None), 0.0, samples
+        return
+    for block in blocks(len(origin), len(samples), at_least=2 * len(samples)):
+        yield block, origin[block], samples[:, block] - origin[block]

@@ -47,22 +47,27 @@ class Projection:
             return self.mean.size // len(self.axes) * self.n_components
         return int(self.left_axes.shape[1]) * self.n_components
 
-    def transform(self, samples: NDArray[Any]) -> Floats:
-        """Map (n, d) rows or (n, height, width) images to (n, n_outputs). float32 stays float32."""
+    def transform(self, samples: NDArray[Any], dtype: DTypeLike | None = None) -> Floats:
+        """Map (n, d) rows or (n, height, width) images to (n, n_outputs).
+
+        The product is taken in `dtype`: by default float32 for float32 samples, else float64.
+        """
         rows = as_rows(as_floats(samples))
         if rows.shape[1] != self.mean.size:
             raise ParameterError(
                 f"The samples have {rows.shape[1]} features; the projection needs {self.mean.size}."
             )
-        same_type = self.astype(rows.dtype)
-        if rows.dtype == np.float64:
+        dtype = np.dtype(dtype or rows.dtype)
+        same_type, mean = self.astype(dtype), self.mean.astype(rows.dtype).reshape(1, -1)
+        if dtype == rows.dtype == np.float64:
             # Double precision has digits to spare, so centring waits for the smaller result.
             features = same_type._multiply(rows)
-            features -= same_type._multiply(same_type.mean.reshape(1, -1))
+            features -= same_type._multiply(mean)
             return features
-        features = np.empty((len(rows), self.n_outputs), rows.dtype)
-        for block in blocks(len(rows), self.mean.size, at_least=128):
-            features[block] = same_type._multiply(rows[block] - same_type.mean.ravel())
+        features = np.empty((len(rows), self.n_outputs), dtype)
+        for block in blocks(len(rows), mean.size, at_least=128):
+            centred = np.subtract(rows[block], mean, out=np.empty(rows[block].shape, dtype))
+            features[block] = same_type._multiply(centred)
         return features
 
     def _multiply(self, rows: Floats) -> Floats:

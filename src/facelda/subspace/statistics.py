@@ -31,6 +31,11 @@ def class_sums(samples: Floats, labels: Integers, n_classes: int) -> Floats:
     return sums.reshape(n_classes, *samples.shape[1:])
 
 
+def spaced(samples: Floats) -> Floats:
+    """A few samples from all over (n, ...), enough to tell roughly where the data lies."""
+    return samples[:: max(1, len(samples) // 16)]
+
+
 def exact_mean(samples: Floats, weights: Integers | None = None) -> Floats:
     """The float64 mean of (n, ...), free of rounding in a feature that is constant."""
     first = samples[0].astype(np.float64)
@@ -144,7 +149,7 @@ def class_statistics(
     counts = np.bincount(labels)
     shape = samples.shape[1:]
     # Squaring halves the digits, so work near the centre of the data.
-    origin = exact_mean(samples[:: max(1, len(samples) // 16)])
+    origin = exact_mean(spaced(samples))
     sums = np.zeros((len(counts), *shape))
     squares = np.zeros(sums.shape) if spreads else None
     total = np.zeros((shape[-1], shape[-1]))
