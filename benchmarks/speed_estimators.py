@@ -137,9 +137,11 @@ def dask_rows() -> Iterator[Row]:
 
     count, width, n_classes, chunk = 1_000_000, 256, 200, 10_000
     labels = np.arange(count) % n_classes
-    means = np.random.default_rng(0).normal(size=(n_classes, width))[labels[:chunk]]
+    means = np.random.default_rng(0).normal(size=(n_classes, width))
     noise = da.random.default_rng(0).random((count, width), chunks=(chunk, width))
-    samples = noise.map_blocks(np.add, da.from_array(means, chunks=-1), dtype=float)
+    samples = noise.map_blocks(
+        lambda block: block + means[np.arange(len(block)) % n_classes], dtype=float
+    )
     with Client(
         n_workers=2,
         threads_per_worker=1,

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
@@ -40,7 +41,10 @@ def summarised(
     """Read X once. Neighbouring blocks are merged, so the samples keep their order."""
     from dask.delayed import delayed
 
-    block_labels = np.split(labels, np.cumsum(X.chunks[0])[:-1])
+    # Labels travel in the task graph, so they go as the smallest integers that serve.
+    classes, codes = np.unique(labels, return_inverse=True)
+    codes = codes.astype(np.min_scalar_type(len(classes)))
+    block_labels = np.split(codes, np.cumsum(X.chunks[0])[:-1])
     summarise = delayed(partial(_summarise, training_set))
     parts = [
         summarise(block, own)
@@ -51,7 +55,7 @@ def summarised(
         starts = range(0, len(parts), MERGED_AT_ONCE)
         parts = [delayed(_merge)(*parts[start : start + MERGED_AT_ONCE]) for start in starts]
     data: TrainingSet = parts[0].compute()
-    return data
+    return replace(data, labels=classes[data.labels])
 
 
 def _summarise(
