@@ -133,5 +133,5 @@ def _print(evaluation: "Evaluation", output_format: Format) -> None:
         say()
         say(
             f"Open-set: named rightly with {100 * evaluation.false_accept_rate:g}% of strangers "
-            "let in, by the method's own score; as trained: by the recogniser's."
+            "let in, by the method's own score and by a model's."
         )

@@ -1,6 +1,9 @@
 """Run independent pieces of an experiment through joblib, on whatever backend is configured."""
 
-from collections.abc import Callable, Sequence
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -29,9 +32,24 @@ class Jobs:
         Large arrays should be arguments of their own, which joblib and Dask send only once.
         """
         results = []
-        parallel = Parallel(self.n_jobs, return_as="generator")
-        for result in parallel(delayed(work)(*task) for task in tasks):
+        with _interrupts_ignored():
+            coming = Parallel(self.n_jobs, return_as="generator")(delayed(work)(*t) for t in tasks)
+        for result in coming:
             results.append(result)
             if self.progress:
                 self.progress(len(results), len(tasks))
         return results
+
+
+@contextmanager
+def _interrupts_ignored() -> Iterator[None]:
+    """Workers started meanwhile inherit this, so Ctrl-C is left to us and they print nothing."""
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is None or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

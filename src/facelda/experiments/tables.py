@@ -55,7 +55,7 @@ def summary(results: Sequence[Result]) -> Table:
         ]
         for result in results
     ]
-    return Table([*header, "as trained %", "fit ms", "match ms"], rows)
+    return Table([*header, "by model's score %", "fit ms", "match ms"], rows)
 
 
 def differences(results: Sequence[Result]) -> Table:
