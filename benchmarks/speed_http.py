@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 import time
+import timeit
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -28,10 +29,11 @@ from PIL import Image, ImageOps
 
 from benchmarks.face_sets import album, lfw_32
 from benchmarks.tables import print_markdown
+from benchmarks.timing import SETTLING_SECONDS
 from facelda import Recognizer
 
 BOUNDARY = "facelda-benchmark-5c1e0b7a"
-REPEATS = 41
+ROUNDS, CALLS = 7, 7
 
 
 class Client:
@@ -143,14 +145,13 @@ def _answered(client: Client, body: bytes, kind: str) -> None:
 
 
 def _milliseconds(*works: Callable[[], object]) -> np.ndarray:
-    """(works, repeats), taken in turns so that a change in the machine's pace meets all alike."""
-    times = np.empty((len(works), REPEATS))
-    for repeat in range(REPEATS):
+    """Medians (works, rounds), taken in turns so that the machine's changes of pace meet all."""
+    times = np.empty((len(works), ROUNDS, CALLS))
+    for turn in range(ROUNDS):
         for index, work in enumerate(works):
-            start = time.perf_counter()
-            work()
-            times[index, repeat] = 1000 * (time.perf_counter() - start)
-    return times
+            time.sleep(SETTLING_SECONDS)
+            times[index, turn] = timeit.repeat(work, number=1, repeat=CALLS)
+    return 1000 * np.median(times, axis=2)
 
 
 def _photo(portrait: Path, width: int, height: int) -> bytes:

@@ -17,9 +17,9 @@ TOKEN = "a-token-for-the-tests"
 
 
 @contextmanager
-def running(model, *options, token=""):
+def running(model, *options, token="", program=("-m", "facelda")):
     """Gives the printed link and the process. After Ctrl-C, `said` has the rest of its output."""
-    command = [sys.executable, "-m", "facelda", "serve", model, "--port", "0", *options]
+    command = [sys.executable, *program, "serve", model, "--port", "0", *options]
     with subprocess.Popen(
         command,
         env={**os.environ, "FACELDA_TOKEN": token},
@@ -42,6 +42,12 @@ def people(link, token, **options):
     return httpx.get(url, headers=headers, trust_env=False, timeout=60, **options).json()
 
 
+def begin_upload(connection, link, token):
+    connection.connect(("127.0.0.1", httpx.URL(link).port))
+    head = f"POST /api/identify HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}"
+    connection.sendall(f"{head}\r\nContent-Length: 99\r\n\r\nhalf".encode())
+
+
 @pytest.fixture
 def failure(monkeypatch, capsys, tmp_path):
     """The one line that the command prints as it refuses to start."""
@@ -62,18 +68,30 @@ def failure(monkeypatch, capsys, tmp_path):
 
 def test_the_link_holds_the_port_and_a_random_token_and_ctrl_c_is_quiet(tmp_path):
     with running(tmp_path / "new.facelda") as (link, process):
-        port, token = re.fullmatch(r"http://127\.0\.0\.1:(\d+)/#token=([\w-]{32})", link).groups()
-        with socket.create_connection(("127.0.0.1", int(port))) as cut_short:
-            head = (
-                f"POST /api/identify HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}"
-            )
-            cut_short.sendall(f"{head}\r\nContent-Length: 99\r\n\r\nhalf".encode())
+        token = re.fullmatch(r"http://127\.0\.0\.1:\d+/#token=([\w-]{32})", link)[1]
+        with socket.socket() as cut_short:
+            begin_upload(cut_short, link, token)
         assert people(link, token) == {"people": []}
     assert process.returncode == 130
     first, second = process.said.splitlines()
     assert "the first enrolment creates it" in first
     assert second.startswith("Serving")
     assert token not in process.said
+
+
+def test_ctrl_c_is_quiet_about_an_upload_that_never_ends(tmp_path):
+    impatient = "import facelda.web.server as s; s.SECONDS_TO_FINISH = 0.1; import facelda.__main__"
+    with (
+        socket.socket() as stuck,
+        running(tmp_path / "new.facelda", token=TOKEN, program=("-c", impatient)) as (
+            link,
+            process,
+        ),
+    ):
+        begin_upload(stuck, link, TOKEN)
+        assert people(link, TOKEN) == {"people": []}
+    assert process.returncode == 130
+    assert process.said.splitlines()[-1].startswith("Serving")
 
 
 def test_https_with_a_token_of_ones_own_which_is_not_printed(require, tmp_path):

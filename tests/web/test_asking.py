@@ -24,6 +24,7 @@ def test_every_way_of_sending_a_photo_gives_the_answer_of_python(client, model, 
         {"files": {"any name": ("ü.pgm", photo)}},
         {"content": photo},
         {"content": photo, "headers": {"Content-Type": "application/x-www-form-urlencoded"}},
+        {"content": photo, "headers": {"Connection": "Upgrade", "Upgrade": "h2c"}},
         {"content": iter([photo[:999], photo[999:]])},
     ]
     for way in ways:
@@ -67,6 +68,7 @@ def test_bad_requests_are_told_their_fault(client, orl):
         ("verify", {"content": photo}, 422, "takes 2 photos"),
         ("track/door?time=nan", {"content": photo}, 422, "time"),
         ("people", {"files": {"photo": photo}}, 422, "no name"),
+        ("people", {"files": {"name": (None, b"Zo\xeb"), "photo": photo}}, 422, "UTF-8"),
         ("people/Cy", {}, 422, "no photo"),
         ("people/%20", {"content": photo}, 422, "empty"),
         ("people/Cy", {"content": b"hello"}, 422, "Nothing usable"),

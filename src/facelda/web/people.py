@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
-from facelda.errors import NoFaceError, ParameterError
+from facelda.errors import NoFaceError
 from facelda.imaging.names import clean_name, printable
 from facelda.recognition.intake import origin_of
 from facelda.recognition.recognizer import Recognizer
@@ -27,9 +27,7 @@ async def list_people(workers: AppWorkers) -> People:
 @router.post("/people", openapi_extra=documented(name={"type": "string"}, photos=FILES))
 async def enroll(workers: AppWorkers, upload: Uploaded) -> Enrolled:
     """Add a person, or more photos of one. Enrol people only with their consent."""
-    if "name" not in upload.fields:
-        raise ParameterError("The form has no name. With curl: -F name=NAME -F photo=@FILE")
-    return await enroll_by_path(workers, upload, upload.fields["name"])
+    return await enroll_by_path(workers, upload, upload.text("name"))
 
 
 @router.post("/people/{name:path}", openapi_extra=documented(photos=FILES, bare=True))

@@ -2,14 +2,13 @@
 
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.formparsers import MultiPartException
 from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 
 from facelda.errors import FaceldaError, MissingDependencyError, ModelFileError
 from facelda.imaging.names import printable
 
-EXPECTED = HTTPException, RequestValidationError, MultiPartException, ClientDisconnect, FaceldaError
+EXPECTED = HTTPException, RequestValidationError, ClientDisconnect, FaceldaError
 
 
 def problem(error: Exception) -> JSONResponse:
@@ -17,11 +16,11 @@ def problem(error: Exception) -> JSONResponse:
     match error:
         case HTTPException():
             status, detail, headers = error.status_code, error.detail, error.headers
+        case RequestValidationError(body=bytes()):
+            status, detail = 422, "Send JSON, with the header 'Content-Type: application/json'."
         case RequestValidationError():
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors())
             status, detail = 422, " ".join(faults)
-        case MultiPartException():
-            status, detail = 400, f"The form cannot be read. {error.message}"
         case ClientDisconnect():
             status, detail = 400, "The upload was cut short."
         case ModelFileError() | MissingDependencyError():

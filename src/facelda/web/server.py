@@ -85,6 +85,7 @@ def server_for(
         raise ParameterError("--tls-key needs --tls-certificate.")
     config = uvicorn.Config(
         app,
+        http="h11",  # httptools drops the body of a client that offers HTTP/2, as Java's does
         ws="none",
         lifespan="off",
         log_level="error",
@@ -107,5 +108,6 @@ def server_for(
 
 
 def _is_fault(record: logging.LogRecord) -> bool:
-    """A request that Ctrl-C cut off deserves no traceback."""
-    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
+    """A request that Ctrl-C cut off is none."""
+    was_cancelled = record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError)
+    return not was_cancelled and "graceful shutdown" not in record.getMessage()

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
-from starlette.formparsers import MultiPartParser
 
 from facelda.errors import ParameterError
 from facelda.imaging.names import printable
+from facelda.web.forms import read_form
 
 FILE = {"type": "string", "format": "binary"}
 
@@ -18,7 +18,15 @@ class Upload:
 
     photos: list[bytes]
     file_names: list[str]
-    fields: dict[str, str]
+    fields: dict[str, bytes]
+
+    def text(self, field: str) -> str:
+        try:
+            return self.fields[field].decode()
+        except (KeyError, UnicodeDecodeError):
+            raise ParameterError(
+                f"The form has no {field} in UTF-8. With curl: -F {field}={field.upper()}"
+            ) from None
 
     def exactly(self, count: int) -> list[bytes]:
         if len(self.photos) != count:
@@ -30,24 +38,19 @@ class Upload:
         return self.photos
 
 
-class _FormInMemory(MultiPartParser):
-    spool_max_size = 0  # no size at which a file moves to disk
-
-
 async def _read(request: Request) -> Upload:
+    kind = request.headers.get("content-type", "")
     # curl labels a bare file as a URL-encoded form, so no other label can be trusted.
-    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+    if not kind.lower().startswith("multipart/form-data"):
         body = await request.body()
         return Upload([body], ["the photo"], {}) if body else Upload([], [], {})
     upload = Upload([], [], {})
-    form = await _FormInMemory(request.headers, request.stream()).parse()
-    for field, value in form.multi_items():
-        if isinstance(value, str):
-            upload.fields[field] = value
+    for part in await read_form(kind, request.stream()):
+        if part.file_name is None:
+            upload.fields[part.name] = part.content
         else:
-            upload.photos.append(await value.read())
-            upload.file_names.append(printable(value.filename or field))
-    await form.close()
+            upload.photos.append(part.content)
+            upload.file_names.append(printable(part.file_name or part.name))
     return upload
 
 

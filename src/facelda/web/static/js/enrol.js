@@ -9,6 +9,7 @@ import * as tray from "./tray.js";
 
 const SHOT_SIDE = 1280;
 const FORM_BYTES = 2000; // at most, around each file and the name
+const MOST_FILES = 500;
 const POSES = [
   "Look straight at the camera",
   "Turn a little to your left",
@@ -66,7 +67,7 @@ function batches(files, limit) {
   const all = [];
   let room = 0;
   for (const file of files) {
-    if (file.size + FORM_BYTES > room) {
+    if (file.size + FORM_BYTES > room || all.at(-1).length === MOST_FILES) {
       all.push([]);
       room = limit;
     }
