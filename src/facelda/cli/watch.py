@@ -1,5 +1,6 @@
 """facelda watch."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -43,6 +44,7 @@ def watch(
     false_accept_rate: RateOverride = None,
 ) -> None:
     """Name the faces in a video or before a camera, and print each visit. Ctrl-C stops."""
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # it warns of each frame that fails
     from facelda.recognition.video import watching
 
     recognizer = load(model, false_accept_rate)

@@ -181,7 +181,8 @@ class Recording:
     def __init__(self, path: Path, fps: float) -> None:
         if path.suffix.lower() not in CODECS:
             raise VideoError(f"Cannot write {path}: end its name with {', '.join(CODECS)}.")
-        self._path, self._target, self._fps = path, _for_ffmpeg(path), fps
+        self._path, self._target = path, _for_ffmpeg(path)
+        self._fps = round(fps, 2 if fps < 600 else 0)  # MPEG-4 states a rate in 16 bits
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(0o600, exist_ok=False)
@@ -193,7 +194,7 @@ class Recording:
         self._size, self._due, self._count = (0, 0), 0.0, 0
 
     def write(self, seconds: float, rgb: Pixels) -> None:
-        """`rgb` must not change later. Frames are repeated or left out so that the video keeps true time."""
+        """Frames are repeated or left out to keep true time. `rgb` must not change afterwards."""
         if self._pending:
             self._pending.result()
         else:
@@ -209,9 +210,7 @@ class Recording:
         self._size = width + width % 2, height + height % 2  # the codecs need even sides
         codec = cv2.VideoWriter.fourcc(*CODECS[self._path.suffix.lower()])
         with _quiet_and_offline():
-            # MPEG-4 cannot state a rate in more than 16 bits.
-            fps = round(self._fps, 2 if self._fps < 600 else 0)
-            if not self._writer.open(self._target, cv2.CAP_FFMPEG, codec, fps, self._size):
+            if not self._writer.open(self._target, cv2.CAP_FFMPEG, codec, self._fps, self._size):
                 raise VideoError(f"Cannot write {self._path}. Check the disk, or try .avi.")
 
     def _encode(self, rgb: Pixels, copies: int) -> None:
@@ -227,6 +226,11 @@ class Recording:
         self._writer.release()
         if not self._count:
             Path(self._target).unlink(missing_ok=True)
-        # OpenCV reports no failure to write, so the file is asked.
-        elif _capture(Path(self._target)).get(cv2.CAP_PROP_FRAME_COUNT) < 0.99 * self._count:
+        elif not self._plays_to_its_end():
             raise VideoError(f"{self._path} could not be written to its end. Is the disk full?")
+
+    def _plays_to_its_end(self) -> bool:
+        """OpenCV keeps quiet about a failure to write, so the file is asked."""
+        capture = _capture(Path(self._target))
+        capture.set(cv2.CAP_PROP_POS_FRAMES, max(0, self._count - 2))
+        return capture.grab() and capture.get(cv2.CAP_PROP_POS_FRAMES) >= self._count - 1

@@ -29,10 +29,10 @@ class Evidence:
         supported: when a look last bore the name out.
     """
 
-    def __init__(self, exposure: float = 0.0) -> None:
+    def __init__(self) -> None:
         self.name: str | None = None
         self.score = -np.inf
-        self.exposure = exposure
+        self.exposure = 0.0
         self.supported = -np.inf
         self.holds = True
         self._looks: deque[Look] = deque(maxlen=MOST_LOOKS)
@@ -64,6 +64,11 @@ class Evidence:
         self.score = max(self.score, float(pooled[person]))
         if is_accepted(scores[-1, person], floor) or np.isinf(self.supported):
             self.supported = look.time
+
+    def interrupt(self) -> None:
+        """The face was lost, so that scattered glimpses never pass for a steady view."""
+        if self.name is None:
+            self._looks.clear()
 
     def _compared(self, gallery: Gallery) -> tuple[Floats, Floats]:
         """Closeness and scores (looks, people); each look is compared once with each gallery."""

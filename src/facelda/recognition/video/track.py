@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facelda.imaging.geometry import Pixels, Placement, separation, width_of
+from facelda.imaging.geometry import Pixels, Placement, placement, separation, width_of
 from facelda.recognition.gallery import Gallery
 from facelda.recognition.video import patch
 from facelda.recognition.video.evidence import Evidence
@@ -33,13 +33,14 @@ class Track:
         is_closed: it takes no more looks.
     """
 
-    def __init__(self, look: Look, exposure: float) -> None:
-        self.evidence = Evidence(exposure)
+    def __init__(self, look: Look) -> None:
+        self.evidence = Evidence()
         self.first = self.look = look
         self.first_seen = self.last_seen = look.time
         self.pose = look.pose
         self.company: set[Track] = set()
         self.is_closed = False
+        self._velocity = np.zeros(2)
         self._remembered = deque([look], maxlen=MOST_REMEMBERED)
 
     @property
@@ -52,16 +53,23 @@ class Track:
         return [*self._remembered, self.look]
 
     def see(self, look: Look, pixels: Pixels) -> None:
+        if elapsed := look.time - self.look.time:
+            self._velocity = (look.pose - self.look.pose)[:2, 2] / elapsed
         self.look, self.pose, self.last_seen = look, look.pose, look.time
         self._patch = patch.cut(pixels, look.pose)
         if look.time - self._remembered[-1].time >= REMEMBER_EVERY:
             self._remembered.append(look)
 
+    def expected(self, time: float) -> Placement:
+        """Where the face would be, had it kept its pace."""
+        x, y = self._velocity * (time - self.last_seen)
+        return placement(x, y, 1, 1) @ self.pose
+
     def followed(self, time: float, pixels: Pixels) -> Placement | None:
         """Where the face is now, if it has hardly changed since the last look."""
         if time - self.look.time > LONGEST_FOLLOWED:
             return None
-        return patch.find(self._patch, pixels, self.pose)
+        return patch.find(self._patch, pixels, self.expected(time))
 
     def can_reach(self, look: Look) -> bool:
         """Whether the face could have moved there since it was last seen."""

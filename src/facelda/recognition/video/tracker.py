@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facelda.imaging.geometry import Box, Pixels, Placement, separation
+from facelda.imaging.geometry import Box, Pixels, separation
 from facelda.imaging.read import Picture
 from facelda.recognition.gallery import Gallery
 from facelda.recognition.video.finder import Finder, Look, is_clear
@@ -21,7 +21,7 @@ SAME_FACE = 4.0
 SAME_STRANGER = 1.5
 
 # Seconds.
-LOOK_EVERY = 0.09
+LOOK_EVERY = 0.12
 SEARCH_FOR = 0.3  # a lost face is sought where it was, and then left to the scans
 LONGEST_ABSENCE = 3.0  # from last sight to the end of a visit
 SHORTEST_STRANGER = 0.4  # anything briefer is usually a false detection
@@ -56,13 +56,15 @@ class Tracker:
         setting = gallery.settings, picture.size
         if setting != self._setting or time < self._time:  # nothing earlier can be compared
             self.finish()
+        self._setting, self._gallery = setting, gallery
         pixels, open_tracks = picture.pixels, [t for t in self._tracks if not t.is_closed]
         in_view = [track for track in open_tracks if track.last_seen == self._time]
         followed = {t: pose for t in in_view if (pose := t.followed(time, pixels)) is not None}
         fresh = {t: pose for t, pose in followed.items() if time - t.look.time < LOOK_EVERY}
         waiting = [track for track in open_tracks if track not in fresh]
         sought = [t for t in waiting if t in in_view or time - t.last_seen < SEARCH_FOR]
-        guesses = [followed.get(track, track.pose) for track in sought]
+        guesses = [followed.get(track, track.expected(time)) for track in sought]
+        guesses += [track.pose for track in sought if track not in followed]  # it may have stopped
         looks = self._finder.looks(gallery, picture, time, guesses, list(fresh.values()))
 
         owners = _owners(gallery, looks, waiting)
@@ -73,7 +75,7 @@ class Tracker:
                 seen.append(track)
         for track in seen:
             track.company.update(seen)
-        self._time, self._setting, self._gallery = time, setting, gallery
+        self._time = time
         self._end([t for t in self._tracks if time - t.last_seen > LONGEST_ABSENCE])
         sightings = [Sighting(track.name, _box(track, picture)) for track in seen]
         return sorted(sightings, key=lambda each: -each.box[2] * each.box[3])
@@ -91,8 +93,12 @@ class Tracker:
         self, look: Look, track: Track | None, gallery: Gallery, threshold: float, pixels: Pixels
     ) -> Track:
         if track is None:
-            track = Track(look, self._exposure_at(look))
+            track = Track(look)
             self._tracks.append(track)
+        if track.last_seen != self._time:
+            track.evidence.exposure = max(track.evidence.exposure, self._exposure_at(look))
+            if look.time - track.last_seen > SEARCH_FOR:
+                track.evidence.interrupt()
         track.evidence.add(look, gallery, threshold)
         if not track.evidence.holds:  # by small steps, the face may have become another's
             track.is_closed, track.last_seen = True, track.evidence.supported
@@ -154,9 +160,8 @@ def _visit(track: Track) -> Visit | None:
 
 def _box(track: Track, picture: Picture) -> Box:
     """The last look's box, moved with the face."""
-    pose: Placement = track.pose - track.look.pose
     x, y, width, height = track.look.box
-    right, down = pose[:2, 2] * picture.size[0] / picture.pixels.shape[1]
+    right, down = (track.pose - track.look.pose)[:2, 2] * picture.size[0] / picture.pixels.shape[1]
     x = min(max(0, round(x + right)), picture.size[0] - width)
     y = min(max(0, round(y + down)), picture.size[1] - height)
     return x, y, width, height
