@@ -1,6 +1,6 @@
 """The eigen-solver, the rank tolerance and the sign rule that all methods share.
 
-NumPy's LAPACK is used throughout. SciPy's wheels carry a second OpenBLAS, and two thread pools
+They use NumPy's LAPACK. SciPy's wheels carry a second OpenBLAS, and two thread pools
 that take turns slow each other down.
 """
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from .arrays import Floats
 from .checks import check_count
+from .deflation import deflated_fisherfaces
 from .eigen import discriminants, eigenpairs, restricted, row_eigenpairs
 from .principal import principal_space, spanned_space
 from .shrinkage import shrunk
@@ -25,6 +26,10 @@ def fisherfaces(
     data: TrainingSet, *, n_components: int | None = None, n_principal: int | None = None
 ) -> Solution:
     """Unit-length Fisher discriminants within the first N - C principal components."""
+    if n_principal is None and (found := deflated_fisherfaces(data)):
+        mean, axes, features = found
+        axes, features = leading(axes, n_components), leading(features, n_components)
+        return Solution.of_axes(mean, axes, features, {})
     return weighted_lda(
         data, n_components=n_components, n_principal=n_principal, weighting="uniform"
     )
@@ -48,7 +53,7 @@ def weighted_lda(
     count = check_count("n_principal", n_principal, limit, "the rank of the centred samples")
     between = PairWeights(weighting, power, space.marginals()).between(statistics)
     vectors = fisher_vectors(statistics, between, space.variances[:count])
-    return space.solution(leading(vectors, n_components), n_principal=count)
+    return space.solution(leading(vectors, n_components))
 
 
 def direct_lda(

@@ -1,30 +1,22 @@
 """The space that the samples span, in which every 1-D method is a small dense problem."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from facelda.errors import ParameterError
 
-from .arrays import Floats, blocks
-from .checks import check_finite
-from .eigen import has_full_rank, range_eigenpairs, restricted, signs
-from .projection import Projection
+from .arrays import Floats
+from .eigen import has_full_rank, range_eigenpairs, restricted
+from .gram import centred_gram, combine
 from .statistics import (
     ClassStatistics,
     class_statistics,
     class_sums,
-    exact_mean,
     scaled,
     scatter,
-    spaced,
 )
 from .training import Solution, TrainingSet
-
-# Data whose squared mean is less than this many variances loses about one digit if it is
-# centred after the Gram product. That spares a copy, and holds for most images.
-NEAR_ZERO = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +58,8 @@ class Space:
         features = None
         if self.data.is_wide:
             features = self.coordinates()[:, : len(vectors)] @ vectors
-            axes = _combine(self.data.samples, axes)
-        flips = signs(axes)
-        axes *= flips
-        features = None if features is None else features * flips
-        return Solution(Projection(self.mean, axes), features, chosen)
+            axes = combine(self.data.samples, axes)
+        return Solution.of_axes(self.mean, axes, features, chosen)
 
 
 def principal_space(data: TrainingSet) -> Space:
@@ -104,7 +93,7 @@ def _from_scatter(data: TrainingSet) -> Space:
 
 
 def _from_gram(data: TrainingSet) -> Space:
-    mean, gram = _centred_gram(data.samples)
+    mean, gram = centred_gram(data.samples)
     squares, vectors = _decompose(gram, len(gram))
     lengths = np.sqrt(squares)
     counts = np.bincount(data.indices)
@@ -112,37 +101,3 @@ def _from_gram(data: TrainingSet) -> Space:
     within_sum = np.diag(squares) - scatter(scaled(sums, counts**-0.5))
     statistics = ClassStatistics(counts, scaled(sums, 1 / counts), within_sum)
     return Space(data, mean, squares / len(gram), statistics, vectors / lengths)
-
-
-@np.errstate(invalid="ignore", over="ignore")
-def _centred_gram(samples: Floats) -> tuple[Floats, Floats]:
-    """The mean (d,) and the Gram matrix (n, n) of the samples less that mean."""
-    count, width = samples.shape
-    mean, gram = np.empty(width), np.zeros((count, count))
-    for block, origin, shifted in _shifted_columns(samples):
-        mean[block] = origin + np.ones(count) @ shifted / count
-        gram += scatter(shifted.T)
-    check_finite(gram)
-    gram -= gram.mean(axis=0)
-    gram -= gram.mean(axis=1, keepdims=True)
-    return mean, gram
-
-
-def _combine(samples: Floats, coefficients: Floats) -> Floats:
-    """`(samples - mean).T @ coefficients`. Coefficients that sum to zero ignore any shift."""
-    coefficients = coefficients - coefficients.mean(axis=0)
-    axes = np.empty((coefficients.shape[1], samples.shape[1]))
-    for block, _, shifted in _shifted_columns(samples):
-        np.matmul(coefficients.T, shifted, out=axes[:, block])
-    return axes.T
-
-
-def _shifted_columns(samples: Floats) -> Iterator[tuple[slice, Floats | float, Floats]]:
-    """Blocks of columns in float64, less an origin near their mean: (columns, origin, block)."""
-    few = spaced(samples)
-    origin = exact_mean(few)
-    if samples.dtype == np.float64 and origin @ origin < NEAR_ZERO * few.var(axis=0).sum():
-        yield slice(None), 0.0, samples
-        return
-    for block in blocks(len(origin), len(samples), at_least=2 * len(samples)):
-        yield block, origin[block], samples[:, block] - origin[block]

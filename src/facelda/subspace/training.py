@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from facelda.errors import ParameterError
 
 from .arrays import Floats, Integers, Labels, as_floats, as_rows
+from .eigen import signs
 from .projection import Projection
 from .statistics import ClassStatistics, class_statistics
 
@@ -30,6 +31,15 @@ class Solution:
     projection: Projection
     features: Floats | None = None
     chosen: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of_axes(
+        cls, mean: Floats, axes: Floats, features: Floats | None, chosen: dict[str, float]
+    ) -> Self:
+        """Apply the sign rule to the axes (d, k), in place, and to the features (n, k)."""
+        flips = signs(axes)
+        axes *= flips
+        return cls(Projection(mean, axes), None if features is None else features * flips, chosen)
 
 
 @dataclass(frozen=True, eq=False)
