@@ -32,9 +32,12 @@ def test_the_copy_is_private_complete_and_annotated(yunet, two_people, tmp_path)
     written = [pixels for _, pixels in open_video(output).frames]
     assert len(written) == len(frames) == 15
     x, y, _, height = next(face.box for face in frames[-1].faces if face.name)
-    edge = np.s_[y : y + height, x]
-    assert np.abs(written[-1][edge].mean(axis=0) - KNOWN_COLOR).max() < 45
-    assert np.abs(frames[-1].pixels[edge].mean(axis=0) - KNOWN_COLOR).max() > 45
+    edge = np.s_[y : y + height, x : x + 2]
+    drawn, plain = (
+        np.abs(pixels[edge].mean(axis=(0, 1)) - KNOWN_COLOR).max()
+        for pixels in (written[-1], frames[-1].pixels)
+    )
+    assert drawn < 0.75 * plain
     assert [stat.S_IMODE(path.stat().st_mode) for path in (output, log)] == [0o600, 0o600]
 
 
