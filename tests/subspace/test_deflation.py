@@ -24,7 +24,9 @@ def share_a_mean(rows, labels):
     ("spoil", "deflates"),
     [(None, True), (repeat_a_few, True), (repeat_many, False), (share_a_mean, False)],
 )
-def test_the_shortcut_gives_the_general_solution_or_declines(spoil, deflates, monkeypatch):
+@pytest.mark.parametrize("to_iterate", [1, 1000], ids=["Lanczos", "LAPACK"])
+def test_the_shortcut_is_exact_or_declines(spoil, deflates, to_iterate, monkeypatch):
+    monkeypatch.setattr("facelda.subspace.deflation.FEWEST_PER_CLASS_TO_ITERATE", to_iterate)
     monkeypatch.setattr("facelda.subspace.deflation.FEWEST_SAMPLES", 0)
     rows, labels = make_rows((10, 12), counts=[9, 12, 10, 14, 11])
     if spoil:

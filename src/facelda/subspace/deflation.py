@@ -1,8 +1,11 @@
 """Fisherfaces on many large images, without a full decomposition of their Gram matrix.
 
 Keeping N - C principal components means dropping the Gram matrix's C smallest eigenvectors. Those
-few cost less than half as much as all, and a linear solve stands in for the rest.
+few cost a fraction of all, and a linear solve stands in for the rest.
 """
+
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +18,8 @@ from .training import TrainingSet
 # Below this, waking SciPy's own BLAS threads costs more than it saves.
 FEWEST_SAMPLES = 1000
 FEWEST_PER_CLASS = 8
+# Iteration wins when it has to find only one eigenvector in this many.
+FEWEST_PER_CLASS_TO_ITERATE = 40
 
 
 def deflated_fisherfaces(data: TrainingSet) -> tuple[Floats, Floats, Floats] | None:
@@ -29,11 +34,13 @@ def deflated_fisherfaces(data: TrainingSet) -> tuple[Floats, Floats, Floats] | N
         or count < max(FEWEST_SAMPLES, FEWEST_PER_CLASS * n_classes)
     ):
         return None
-    from scipy import linalg  # NumPy cannot compute only some eigenvectors
+    from scipy import linalg  # slow to import, and needed only at this size
 
     mean, gram = centred_gram(data.samples)
     trace = float(np.trace(gram))
-    smallest, vectors = linalg.eigh(gram.T, subset_by_index=(0, n_classes), check_finite=False)
+    # Centring left the constant vector an eigenvalue of zero. Make that an average one.
+    gram += trace / count**2
+    smallest, vectors = _smallest_eigenpairs(gram, n_classes)
     if rank(np.full(count, smallest[-1]), trace) == 0:
         return None
     dropped = vectors[:, :-1]
@@ -53,3 +60,25 @@ def deflated_fisherfaces(data: TrainingSet) -> tuple[Floats, Floats, Floats] | N
     statistics = class_statistics(contrasts @ orthonormal, data.indices)
     mixture = orthonormal @ discriminants(statistics.between, statistics.within, trace / count)
     return mean, combine(data.samples, coefficients @ mixture), contrasts @ mixture
+
+
+def _smallest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """Ascending: by Lanczos iteration on the inverse where that is sound, else by LAPACK."""
+    from scipy import linalg
+    from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
+
+    size = len(matrix)
+    if size >= FEWEST_PER_CLASS_TO_ITERATE * count:
+        with suppress(linalg.LinAlgError, ArpackError):
+            lower = linalg.cholesky(matrix.T, lower=True, check_finite=False)
+            solve = partial(linalg.solve_triangular, lower, lower=True, check_finite=False)
+            inverse = LinearOperator(
+                shape=matrix.shape, dtype=float, matvec=lambda v: solve(solve(v), trans=1)
+            )
+            start = np.random.default_rng(0).normal(size=size)
+            reciprocals, vectors = eigsh(inverse, count, v0=start, tol=1e-12, maxiter=30)
+            order = np.argsort(-reciprocals)
+            # Repeated samples give huge reciprocals, which drown the others' digits.
+            if reciprocals.min() > 1e-4 * reciprocals.max():
+                return 1 / reciprocals[order], vectors[:, order]
+    return linalg.eigh(matrix.T, subset_by_index=(0, count - 1), check_finite=False)
