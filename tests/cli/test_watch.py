@@ -1,8 +1,11 @@
 import csv
+import os
+import pty
 import resource
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from datetime import datetime
 
 import pytest
@@ -81,6 +84,19 @@ def test_visits_are_printed_and_logged(folder):
     rows = [(row["name"], row["status"], row["source"]) for row in logged(folder)]
     assert rows == [("unknown", "known", "door.mp4"), ("", "stranger", "door.mp4")]
     assert len(list(open_video("out.mp4").frames)) == 30
+
+
+def test_on_a_terminal_a_visit_does_not_share_a_line_with_the_progress_bar():
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "facelda", "watch", "m.facelda", "door.mp4"]
+    shown = b""
+    with subprocess.Popen(command, stdout=terminal, stderr=terminal):
+        os.close(terminal)
+        with suppress(OSError):  # how Linux tells that a terminal has closed
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+    os.close(screen)
+    assert b"\r\x1b[K    0.00 to" in shown
 
 
 def test_a_stricter_rate_names_nobody():

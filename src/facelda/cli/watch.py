@@ -76,10 +76,9 @@ def watch(
 
 def _print(visit: "Visit", is_live: bool) -> None:
     first, last = visit.times(is_live)
-    if sys.stdout.isatty() and sys.stderr.isatty():
-        sys.stderr.write("\r\x1b[K")  # the progress bar is on this line
-        sys.stderr.flush()
     line = f"{first:>8} to {last:>8}  {visit.status:8}  {visit.score:5.2f}  {visit.name or ''}"
+    if sys.stdout.isatty():
+        sys.stdout.write("\r\x1b[K")  # wipe the progress bar off this line
     say(line.rstrip())
     sys.stdout.flush()
 
