@@ -218,6 +218,16 @@ def test_a_doubtful_photo_is_shown_and_removed(page, client, model, orl):
     assert ("Ada", photo) not in Recognizer.load(model).gallery.keys
 
 
+def test_two_names_for_one_person_are_shown_and_merged(page, client, model, orl):
+    client.post("/api/people/Benny", files={str(n): orl(2, n) for n in range(6, 11)})
+    page.goto(client.link)
+    go(page, "Accuracy")
+    page.locator("#doubts li", has_text="like one person").get_by_role("button").click()
+    page.get_by_role("alertdialog").get_by_role("button", name="Merge").click()
+    expect(page.locator("#size")).to_have_text("3 people · 20 photos")
+    assert Recognizer.load(model).people == ["Ada", "Ben", "males/1"]
+
+
 def test_the_api_documentation_works_offline(page, client):
     page.goto(client.link.replace("#", "docs#"))
     page.get_by_text("List People").click()

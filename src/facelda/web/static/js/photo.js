@@ -29,6 +29,7 @@ export async function take([file, ...others]) {
   } catch (error) {
     if (file === latest) tell(status, error.message, "error");
   }
+  if (file === latest) status.scrollIntoView({ block: "nearest" });
 }
 
 offerChoice("photo", take);
