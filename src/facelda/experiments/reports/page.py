@@ -4,6 +4,7 @@ from base64 import b64encode
 from io import BytesIO
 from os import W_OK, PathLike, access
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
@@ -11,7 +12,6 @@ from PIL import Image
 from facelda.errors import ParameterError
 from facelda.imaging.geometry import Pixels
 from facelda.imaging.names import printable
-from facelda.recognition import storage
 
 
 def prepare(path: str | PathLike[str]) -> Path:
@@ -44,7 +44,11 @@ def write_page(path: str | PathLike[str], template: str, **values: object) -> No
     environment.filters["picture"] = picture_uri
     html = environment.get_template(template).render(values)
     try:
-        storage.write(path, html.encode())
+        with TemporaryDirectory(prefix=".report-", dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            draft.touch(0o600)
+            draft.write_text(html, "utf-8")
+            draft.replace(path)
     except OSError as error:
         raise _unwritable(path, error.strerror) from error
 
