@@ -90,10 +90,10 @@ def test_missing_weights_are_found_at_the_start(tmp_path):
 
 
 def test_a_change_that_cannot_be_saved_is_never_seen(client, orl, monkeypatch):
-    def full_disk(path, data):
+    def full_disk(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("facelda.recognition.storage.write", full_disk)
+    monkeypatch.setattr("os.fsync", full_disk)
     before = client.get("/api/people").json()
     for response in (
         client.post("/api/people/Cy", content=orl(3, 1)),
