@@ -1,16 +1,20 @@
 import json
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import joblib
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 
 import facelda
-from facelda import ParameterError, Recognizer, SourceError
+from facelda import FaceldaError, ParameterError, Recognizer, SourceError
 from facelda.experiments.answers import NOBODY, answer
+from facelda.experiments.evaluation import PROTOCOLS
 from facelda.experiments.splits import Split
 from facelda.subspace.methods import METHODS
 
@@ -181,3 +185,26 @@ def test_bad_options_are_named(photos, options, message):
 def test_a_source_without_faces_is_refused():
     with pytest.raises(SourceError, match="No face was found"):
         evaluate([np.zeros((50, 50), np.uint8)] * 4, list("aabb"))
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.tuples(st.integers(0, 6), st.sampled_from("abc")), min_size=6, max_size=12),
+    st.sampled_from(PROTOCOLS),
+    st.booleans(),
+)
+def test_any_mix_of_copies_and_blanks_gives_figures_or_a_clear_error(album, picks, protocol, split):
+    pool = [Image.new("L", (92, 112)), *album["Ada"][:3], *album["Ben"][:3]]
+    images, names = [pool[n] for n, _ in picks], [name for _, name in picks]
+    with suppress(FaceldaError):
+        evaluation = evaluate(
+            images,
+            names,
+            methods=["regularized-lda", "2d-lda"],
+            features="pixels",
+            protocol=protocol,
+            split_identical=split,
+        )
+        json.dumps(evaluation.to_json(), allow_nan=False)
+        for result in evaluation.results:
+            assert 0 <= result.accuracy.low <= result.accuracy.mean <= result.accuracy.high <= 1
