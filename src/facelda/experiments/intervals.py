@@ -21,10 +21,6 @@ class Estimate:
     low: float
     high: float
 
-    @property
-    def excludes_zero(self) -> bool:
-        return self.low > 0 or self.high < 0
-
 
 def accuracy(is_right: np.ndarray, people: Integers, photos: int) -> Estimate:
     """From each test's outcome and person, and the number of distinct photos behind the tests.

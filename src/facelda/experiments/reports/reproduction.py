@@ -22,7 +22,7 @@ def write_plots(found: Reproduction, folder: str | PathLike[str]) -> None:
 
 
 def charts(found: Reproduction) -> list[tuple[str, str, Chart]]:
-    """Name, caption and chart: of the tables' printed rows and differences, and of each figure."""
+    """Name, caption and chart: of each table with printed rows, each figure and each gain."""
     drawn = []
     for table in found.tables:
         if any(series.is_published for series in table.series):
