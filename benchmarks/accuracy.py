@@ -157,7 +157,7 @@ def main() -> None:
         ),
     )
     print(
-        "\nPercent of the enrolled named rightly / of strangers named, at the tool's own threshold\n"
+        "\nPercent of the enrolled named rightly / of strangers named, at each tool's threshold\n"
     )
     rejecting = {name: tool for name, tool in tools.items() if name in REJECTING}
     print_markdown(

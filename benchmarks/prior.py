@@ -4,7 +4,9 @@
 
 Draws galleries of many sizes from the development part of each face set, records what evidence
 the other people earn, and fits `TailPrior` to that. The margins are the smallest that keep every
-set, in every band of gallery sizes, within the false accept rate. `deep` needs `facelda download deep`.
+set, in every band of gallery sizes, near or under the false accept rate.
+
+`deep` needs `facelda download deep`.
 """
 
 import json
@@ -36,6 +38,7 @@ SHOTS = (1, 2, 3, 5, 8)
 DRAWS = 80  # galleries of one person from each set; fewer as they grow
 LEAST_STRANGERS = 3
 RATE = 0.01
+WORST_RATE = 0.014  # allowed to the worst of some twenty groups, each of a few people
 
 
 @dataclass
@@ -162,9 +165,10 @@ class Search:
         return found
 
     def with_margins(self, prior: TailPrior) -> TailPrior:
-        """The least margins that keep every group within the rate."""
+        """The least margins that keep every group within WORST_RATE."""
         needed = [
-            np.quantile(strangers, 1 - RATE) for strangers, _ in self.surpluses(prior).values()
+            np.quantile(strangers, 1 - WORST_RATE)
+            for strangers, _ in self.surpluses(prior).values()
         ]
         inertia = prior.level_inertia
         effects = np.array(
@@ -174,7 +178,8 @@ class Search:
             ]
         )
         margins = linprog([1, 0.3], -effects, -np.array(needed), bounds=[(None, None), (0, None)]).x
-        return replace(prior, margin=round(margins[0], 3), blind_margin=round(margins[1], 3))
+        margin, blind_margin = margins.round(3).tolist()
+        return replace(prior, margin=margin, blind_margin=blind_margin)
 
     def best(self) -> TailPrior:
         priors = [

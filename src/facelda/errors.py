@@ -10,7 +10,11 @@ class ParameterError(FaceldaError, ValueError):
 
 
 class ImageError(FaceldaError):
-    """An image cannot be read."""
+    """An image cannot be read. `reason` is the fault and its cure, without the image's name."""
+
+    def __init__(self, message: str, reason: str | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason or message
 
 
 class NoFaceError(FaceldaError):

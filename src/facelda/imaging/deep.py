@@ -1,8 +1,10 @@
 """The pretrained descriptor: dlib's 5-point alignment, then its face ResNet."""
 
+import hashlib
 from functools import cache
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,6 +13,7 @@ from facelda.imaging import resnet
 from facelda.imaging.faces import ALIGNED_POSE, CHIP_SIDE
 from facelda.imaging.weights import DLIB_LANDMARKS, DLIB_RESNET, locate
 
+SHIFT = 0.8  # of the origin towards `_nobody`; all the way costs accuracy on good photos
 BATCH = 4  # larger batches spill out of the cache
 
 
@@ -21,7 +24,25 @@ def deep(views: NDArray[np.uint8]) -> resnet.Floats:
     corners = ALIGNED_POSE @ np.array([[-0.42, 0.42], [-0.36, 0.48], [1, 1]])
     box = dlib.rectangle(*np.round((corners[:2].T.ravel() + 0.5) * CHIP_SIDE).astype(int).tolist())
     chips = np.stack([dlib.get_face_chip(v, landmarks(v, box), resnet.SIDE) for v in views])
-    return np.concatenate([network(chips[i : i + BATCH]) for i in range(0, len(chips), BATCH)])
+    rows = [network(chips[start : start + BATCH]) for start in range(0, len(chips), BATCH)]
+    return np.concatenate(rows) - SHIFT * _nobody()
+
+
+@cache
+def _nobody() -> resnet.Floats:
+    """The mean embedding of some shapeless blobs.
+
+    Dark, tiny and blurred faces all drift towards it. Seen from there, they stop looking alike.
+    """
+    blobs = []
+    for side in (3, 4, 5, 6, 7, 8, 10, 12):
+        noise = np.frombuffer(hashlib.shake_128(bytes([side])).digest(side * side), np.uint8)
+        blob = cv2.resize(
+            noise.reshape(side, side), (resnet.SIDE,) * 2, interpolation=cv2.INTER_CUBIC
+        )
+        blobs.append(cv2.cvtColor(blob, cv2.COLOR_GRAY2RGB))
+    mean: resnet.Floats = load()[2](np.stack(blobs)).mean(axis=0)
+    return mean
 
 
 @cache

@@ -25,6 +25,7 @@ class Descriptor:
         shape: a row as the matrix that the 2-D methods work on.
         cell_sizes: the lengths of the runs of features that describe one spot of the face.
         ridge: what to add to the within-person scatter, in mean variances of a feature.
+        agreement_weight: how much the discriminant axes count beside plain likeness.
         variants: the changes of view under which a training face is described, the first none.
             They show even one photo's person varying.
         window: the part of the face plane that it needs; None leaves that to the model's framing.
@@ -35,6 +36,7 @@ class Descriptor:
     shape: tuple[int, int]
     cell_sizes: Integers
     ridge: float
+    agreement_weight: float = 4
     variants: tuple[Placement, ...] = (np.eye(3), WIDER)
     color: bool = False
     window: Placement | None = None
@@ -94,7 +96,8 @@ DESCRIPTORS = {
         side=CHIP_SIDE,
         shape=(8, 16),
         cell_sizes=np.array([128]),
-        ridge=6,
+        ridge=10,
+        agreement_weight=2,
         variants=(np.eye(3),),
         color=True,
         window=CHIP_REGION,

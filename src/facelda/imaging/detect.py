@@ -16,6 +16,7 @@ from facelda.errors import MissingDependencyError
 from facelda.imaging.geometry import (
     Pixels,
     Placement,
+    angle_of,
     box_placement,
     grey,
     placement,
@@ -100,8 +101,8 @@ class Haar(Detector):
     """Needs no download. Finds faces that look at the camera, and seldom levels them."""
 
     WINDOW = 20
-    PATCH, PATCH_SPAN = 48, 1.6
-    LEAST_VOTES = 4
+    PATCH, PATCH_SPAN = 96, 1.6
+    LEAST_VOTES = 9
     FACE_PER_BOX = 1.06
 
     def _load(self) -> Any:
@@ -115,27 +116,35 @@ class Haar(Detector):
         return cv2.CascadeClassifier(str(cascade))
 
     def _scan(self, pixels: Pixels, smallest: float, finely: bool) -> list[Placement]:
-        # The cascade steps by one pixel, not two, only from twice its window upwards.
-        scale = min(2 * self.WINDOW / smallest, 2)
+        # Up to twice its window the cascade steps by two pixels, and from there by one.
+        scale = min((2 if finely else 1) * self.WINDOW / smallest, 2)
         is_small = max(pixels.shape) <= (PORTRAIT_SIDE if finely else THUMBNAIL_SIDE)
         copy, to_picture = _working_copy(grey(pixels), scale, margin=0.3 if is_small else 0.05)
-        least = round(smallest / width_of(to_picture))
-        if finely:
-            copy = cv2.equalizeHist(copy)
-        boxes = self._engine.detectMultiScale(
-            copy, 1.12 if finely else 1.25, 1, minSize=(least, least)
-        )
-        return [to_picture @ box_placement(*box) for box in boxes]
+        least = round(smallest * scale)
+        if finely:  # what the cascade missed one way round, it often sees the other
+            copy = cv2.flip(copy, 1)
+            to_picture = to_picture @ placement(copy.shape[1], 0, -1, 1)
+        step, neighbours = (1.12, 1) if finely else (1.3, 0)
+        boxes = self._engine.detectMultiScale(copy, step, neighbours, minSize=(least, least))
+        flip = placement(0, 0, -1 if finely else 1, 1)
+        return [to_picture @ box_placement(*box) @ flip for box in boxes]
 
     def near(self, pixels: Pixels, guess: Placement) -> Placement | None:
         region = guess @ placement(0, 0, self.PATCH_SPAN, self.PATCH_SPAN)
-        patch = grey(sample(pixels, region, 2 * self.PATCH))
-        votes = self._engine.detectMultiScale(patch, 1.1, 0, minSize=(46, 46), maxSize=(84, 84))
+        patch = grey(sample(pixels, region, self.PATCH))
+        votes = self._votes(patch)
+        if 0 < len(votes) < 2 * self.LEAST_VOTES:
+            votes = np.vstack([votes, self._votes(cv2.flip(patch, 1)) * (-1, 1, 1)])
         if len(votes) < self.LEAST_VOTES:
             return None
-        x, y, width, height = np.mean(votes, axis=0) / len(patch)
-        side = self.FACE_PER_BOX * width
-        return region @ placement(x + width / 2 - 0.5, y + height / 2 - 0.5, side, side)
+        x, y, side = votes.mean(axis=0)
+        return region @ placement(x, y, self.FACE_PER_BOX * side, self.FACE_PER_BOX * side)
+
+    def _votes(self, patch: Pixels) -> Pixels:
+        """The centre and side of each window that fires, in patch widths from the middle."""
+        boxes = self._engine.detectMultiScale(patch, 1.1, 0, minSize=(46, 46), maxSize=(84, 84))
+        x, y, side, _ = np.reshape(boxes, (-1, 4)).T / self.PATCH
+        return np.stack([x + side / 2 - 0.5, y + side / 2 - 0.5, side], axis=1)
 
 
 class YuNet(Detector):
@@ -147,6 +156,7 @@ class YuNet(Detector):
     SMALLEST, LARGEST = 16, 260  # the faces it sees well, in pixels
     PATCH, PATCH_SPAN = 128, 1.8
     LEAST_CONFIDENCE = 0.7
+    LEVEL_ENOUGH = np.radians(3)
 
     def __init__(self) -> None:
         super().__init__()
@@ -173,6 +183,17 @@ class YuNet(Detector):
             scale /= 4
 
     def near(self, pixels: Pixels, guess: Placement) -> Placement | None:
+        # Its landmarks understate a tilt, so a tilted face is levelled in steps.
+        pose = self._look(pixels, guess)
+        for _ in range(3):
+            if pose is None or abs(angle_of(np.linalg.solve(guess, pose))) < self.LEVEL_ENOUGH:
+                break
+            guess, pose = pose, self._look(pixels, pose)
+            if pose is None:
+                return guess
+        return pose
+
+    def _look(self, pixels: Pixels, guess: Placement) -> Placement | None:
         region = guess @ placement(0, 0, self.PATCH_SPAN, self.PATCH_SPAN)
         to_picture = region @ placement(-0.5, -0.5, 1 / self.PATCH, 1 / self.PATCH)
         for pose, confidence in self._detect(sample(pixels, region, self.PATCH)):

@@ -87,6 +87,10 @@ class Framing:
             return WHOLE_CHIP
         return self.pose(face) @ np.linalg.inv(self.crop_pose)
 
+    def is_approximate(self, face: Face) -> bool:
+        """Whether the view was made another way than most of the model's, so may be a little off."""
+        return self.view(face) is not WHOLE_CHIP if self.follows_crops else face.pose is None
+
     def _has_crop_shape(self, face: Face) -> bool:
         return self.crop_size is not None and _resembles(face.size, self.crop_size)
 

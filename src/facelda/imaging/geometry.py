@@ -30,6 +30,10 @@ def width_of(place: Placement) -> float:
     return float(np.hypot(place[0, 0], place[1, 0]))
 
 
+def angle_of(place: Placement) -> float:
+    return float(np.arctan2(place[1, 0], place[0, 0]))
+
+
 def separation(pose: Placement, other: Placement) -> float:
     """How far apart two faces are, in widths of the first."""
     return float(np.hypot(*(pose[:2, 2] - other[:2, 2]))) / width_of(pose)

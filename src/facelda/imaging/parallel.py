@@ -25,7 +25,7 @@ def map_shares(
     shares = [items[start : start + size] for start in range(0, len(items), size)]
     if len(shares) < 2 or WORKERS == 1:
         return [result for share in shares for result in work(share)]
-    with _single_threaded_blas():
+    with single_threaded_blas():
         return [result for results in _pool(os.getpid()).map(work, shares) for result in results]
 
 
@@ -48,7 +48,7 @@ _users = 0
 
 
 @contextmanager
-def _single_threaded_blas() -> Iterator[None]:
+def single_threaded_blas() -> Iterator[None]:
     """The limit is the whole process's, so the first caller sets it and the last lifts it."""
     global _users
     with _lock:

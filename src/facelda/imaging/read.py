@@ -73,7 +73,7 @@ def read_image(image: ImageLike, *, color: bool = False, max_side: int | None = 
                 return _from_file(file, color, max_side)
     except ImageError as error:
         message = printable(f"Cannot read {_describe(image)}: {error}.")
-        raise ImageError(message) from error.__cause__
+        raise ImageError(message, printable(str(error))) from error.__cause__
 
 
 def _describe(image: object) -> str:

@@ -11,6 +11,7 @@ from facelda.imaging.framing import Framing
 from facelda.recognition.calibration import prior_for
 from facelda.recognition.matcher import Matcher
 from facelda.recognition.photos import Photo, described, labels_of
+from facelda.recognition.reframing import SEARCH_LUCK, reframed
 from facelda.recognition.review import Review, review
 from facelda.recognition.settings import Settings
 from facelda.recognition.trials import number_shots, run_trials
@@ -53,13 +54,25 @@ class Gallery:
         return frozenset(photo.key for photo in self.photos)
 
     def describe(self, faces: Sequence[Face]) -> Floats:
-        """Rows (n, d)."""
+        """Rows (n, d) for faces to identify."""
         descriptor = self.settings.descriptor
-        return descriptor.describe(faces, [descriptor.region(f, self.framing) for f in faces])
+        regions = [descriptor.region(face, self.framing) for face in faces]
+        for index, face in enumerate(faces):
+            if self.matcher and self._is_reframed(face):
+                regions[index] = reframed(face, regions[index], descriptor, self.matcher.space)
+        return descriptor.describe(faces, regions)
 
-    def compare(self, rows: Floats) -> tuple[Floats, Floats]:
-        """For rows (n, d): how close each of `people` is, and the score for them. Both (n, C)."""
+    def compare(self, rows: Floats, faces: Sequence[Face]) -> tuple[Floats, Floats]:
+        """How close each of `people` is to each face, and the score for them. Both (n, C).
+
+        `rows` are what `describe` gave for the faces.
+        """
         if self.matcher is None:
             return np.empty((len(rows), 0)), np.empty((len(rows), 0))
         closeness, evidence = self.matcher.compare(rows)
-        return closeness, self.review.identify.score(evidence)
+        scores = self.review.identify.score(evidence)
+        scores[[self._is_reframed(face) for face in faces]] -= SEARCH_LUCK
+        return closeness, scores
+
+    def _is_reframed(self, face: Face) -> bool:
+        return self.settings.descriptor.window is None and self.framing.is_approximate(face)

@@ -74,7 +74,7 @@ def take_in(
     for choices in found:
         photo = _subject(choices, by_name[choices[0].name])
         if photo is None:
-            reason = "several faces, and no other photo tells which is meant; crop it"
+            reason = "several faces, and none is clearly this person's; crop it"
             skipped.append(Skipped(choices[0].origin, reason))
         elif seen.setdefault(photo.key, photo) is photo or keep_repeats:
             photos.append(photo)
@@ -109,7 +109,7 @@ def _faces(number: int, item: tuple[str, ImageLike], settings: Settings) -> list
     try:
         picture = read_image(image, color=settings.descriptor.color, max_side=READ_SIDE)
     except ImageError as error:
-        return Skipped(origin, str(error).removeprefix(f"Cannot read {origin}: ").rstrip("."))
+        return Skipped(origin, error.reason)
     faces = find_faces(picture, settings.detector, smallest=SMALLEST_SUBJECT)
     return [Photo.of(name, origin, face) for face in faces] or Skipped(origin, NO_FACE)
 
@@ -127,8 +127,7 @@ def _subject(choices: list[Photo], own_photos: list[list[Photo]]) -> Photo | Non
         gaps = [1 - (rows @ _directions(other).T).max(axis=1) for other in others]
         merits -= np.log(np.maximum(gaps, 1e-4)).mean(axis=0)
     second, best = np.argsort(merits)[-2:]
-    has_portrait = any(len(other) == 1 for other in others)
-    return choices[best] if has_portrait or merits[best] - merits[second] >= CLEAR_LEAD else None
+    return choices[best] if merits[best] - merits[second] >= CLEAR_LEAD else None
 
 
 def _directions(photos: list[Photo]) -> Floats:

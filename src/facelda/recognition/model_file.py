@@ -73,7 +73,7 @@ def encode(gallery: Gallery, false_accept_rate: float) -> bytes:
             f"A model file holds at most {MAX_BYTES // 2**30} GB, about {most:,} photos of "
             f"{descriptor.length} features. Remove photos, or split the people between models."
         )
-    header = {"format": "facelda", "version": str(FORMAT_VERSION), "crc32": _checksum(arrays)}
+    header = {"format": "facelda", "version": str(FORMAT_VERSION), "crc32": checksum(arrays)}
     return safetensors.numpy.save(arrays, header)
 
 
@@ -81,12 +81,12 @@ def read(path: Path) -> tuple[Gallery, float]:
     """The gallery in a file, and its false accept rate. Nothing is refitted."""
     _check_file(path)
     try:
-        with safetensors.safe_open(os.fspath(path), "np") as file:
+        with safetensors.safe_open(path, "np") as file:
             header = file.metadata() or {}
             _check_header(path, header)
             # The library has checked every shape against the file's length.
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if header.get("crc32") != _checksum(arrays):
+        if header.get("crc32") != checksum(arrays):
             raise ValueError("its checksum is wrong")
         return _decode(arrays)
     except ModelFileError:
@@ -139,12 +139,12 @@ def _check_header(path: Path, header: Mapping[str, str]) -> None:
     _require(version == FORMAT_VERSION, "version")
 
 
-def _checksum(arrays: Arrays) -> str:
-    checksum = 0
+def checksum(arrays: Arrays) -> str:
+    crc = 0
     for name, array in sorted(arrays.items()):
-        checksum = zlib.crc32(f"{name} {array.dtype.name} {list(array.shape)}".encode(), checksum)
-        checksum = zlib.crc32(array.reshape(-1).data, checksum)
-    return f"{checksum:08x}"
+        crc = zlib.crc32(f"{name} {array.dtype.name} {list(array.shape)}".encode(), crc)
+        crc = zlib.crc32(array.reshape(-1).data, crc)
+    return f"{crc:08x}"
 
 
 def _decode(arrays: Arrays) -> tuple[Gallery, float]:

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from facelda.errors import ParameterError
+from facelda.errors import ImageError, NoFaceError, ParameterError
 from facelda.imaging.faces import READ_SIDE, Face, as_crop, face_in_box, find_faces, is_blank
 from facelda.imaging.geometry import Box
+from facelda.imaging.names import printable
 from facelda.imaging.read import ImageLike, Picture, read_image
 from facelda.recognition.gallery import Gallery
+from facelda.recognition.intake import origin_of
 
 Boxes = Iterable[Iterable[float]]
 
@@ -23,6 +25,18 @@ def faces_in(gallery: Gallery, picture: Picture) -> list[Face]:
         return as_crop(picture)
     faces = find_faces(picture, gallery.settings.detector)
     return [face for face in faces if gallery.framing.may_admit(face)]
+
+
+def main_face(gallery: Gallery, image: ImageLike, number: int) -> Face:
+    """The largest face. Errors name the image by its path, or else by its number."""
+    origin = printable(origin_of(image, number))
+    try:
+        faces = faces_in(gallery, read_for(gallery, image))
+    except ImageError as error:
+        raise ImageError(f"Cannot read {origin}: {error.reason}.", error.reason) from error
+    if not faces:
+        raise NoFaceError(f"No face found in {origin}; use a clearer photo.")
+    return faces[0]
 
 
 def faces_in_boxes(gallery: Gallery, picture: Picture, boxes: Boxes) -> list[Face]:

@@ -3,24 +3,31 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal, Self, overload
 
-from facelda.errors import ImageError, ModelFileError, NoFaceError, ParameterError, SourceError
+from facelda.errors import ImageError, NoFaceError, ParameterError, SourceError
 from facelda.imaging.faces import Face, resolve_detector
 from facelda.imaging.listing import Skipped
 from facelda.imaging.names import clean_name
 from facelda.imaging.parallel import map_shares
 from facelda.imaging.read import ImageLike
-from facelda.recognition import model_file, storage
+from facelda.recognition import storage
 from facelda.recognition.arguments import labelled_images, listed_images
 from facelda.recognition.calibration import threshold_for
 from facelda.recognition.gallery import Gallery
 from facelda.recognition.intake import Progress, batches, origin_of, take_in
 from facelda.recognition.matches import Match, Verification, is_accepted
-from facelda.recognition.probes import Boxes, can_be_named, faces_in, faces_in_boxes, read_for
+from facelda.recognition.probes import (
+    Boxes,
+    can_be_named,
+    faces_in,
+    faces_in_boxes,
+    main_face,
+    read_for,
+)
 from facelda.recognition.report import Report
 from facelda.recognition.settings import DEFAULT_METHOD, Settings, checked_rate
 from facelda.subspace.checks import check_choice, check_count, check_number
@@ -28,15 +35,6 @@ from facelda.subspace.checks import check_choice, check_count, check_number
 PathLike = str | os.PathLike[str]
 DEFAULT_RATE = 0.01
 DEFAULT_TOP = 3
-
-
-@dataclass(frozen=True)
-class _Saved:
-    """What this recogniser last knew a file to hold."""
-
-    path: Path
-    stamp: storage.Stamp | None
-    keys: frozenset[tuple[str, str]]
 
 
 class Recognizer:
@@ -64,7 +62,7 @@ class Recognizer:
         self.skipped: list[Skipped] = []
         self.left_out: list[str] = []
         self._changing = threading.RLock()
-        self._saved: _Saved | None = None
+        self._copies: dict[Path, storage.Copy] = {}
 
     @classmethod
     def train(
@@ -180,7 +178,7 @@ class Recognizer:
         return [
             Match.decide(gallery.people, closeness, scores, face.box, threshold, top)
             for face, closeness, scores in zip(
-                faces, *gallery.compare(gallery.describe(faces)), strict=True
+                faces, *gallery.compare(gallery.describe(faces), faces), strict=True
             )
         ]
 
@@ -189,14 +187,7 @@ class Recognizer:
         gallery = self.gallery
         if gallery.matcher is None:
             raise ParameterError("Nobody is enrolled; verifying needs at least one person.")
-        faces = []
-        for number, each in enumerate((image, other), 1):
-            if not (found := faces_in(gallery, read_for(gallery, each))):
-                raise NoFaceError(
-                    f"No face found in {origin_of(each, number)}; use a clearer photo."
-                )
-            faces.append(found[0])
-        rows = gallery.describe(faces)
+        rows = gallery.describe([main_face(gallery, image, 1), main_face(gallery, other, 2)])
         evidence = gallery.matcher.space.pair_evidence(rows[:1], rows[1:])
         score = float(gallery.review.verify.score(evidence)[0, 0])
         return Verification(is_accepted(score, self.threshold), score)
@@ -257,47 +248,38 @@ class Recognizer:
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Open a model file. Raises ModelFileError if it is missing, damaged or too new."""
-        path = Path(path)
-        stamp = storage.stamp(path)  # before reading: a later change must not look like this one
-        gallery, rate = model_file.read(path)
-        recognizer = cls(**vars(gallery.settings), false_accept_rate=rate)
-        recognizer.gallery = gallery
-        recognizer._saved = _Saved(path.resolve(), stamp, gallery.keys)
+        gallery, copy = storage.load(storage.as_path(path))
+        recognizer = cls(**vars(gallery.settings), false_accept_rate=copy.false_accept_rate)
+        recognizer.gallery, recognizer._copies = gallery, {copy.path: copy}
         return recognizer
 
     def save(self, path: PathLike, *, overwrite: bool = True) -> None:
         """Write the model in one step, readable by its owner alone.
 
-        Saving back to the file it came from keeps what others changed there meanwhile.
+        Saving to a file that it was loaded from or saved to keeps what others changed there since.
         """
-        path = Path(path).resolve()
+        path = storage.as_path(path).resolve()
         storage.check_destination(path, overwrite)
         with self._changing, storage.locked(path):
             storage.check_destination(path, overwrite)
-            if self._saved and self._saved.path == path:
-                self.refresh()
-            storage.write(path, model_file.encode(self.gallery, self.false_accept_rate))
-            self._saved = _Saved(path, storage.stamp(path), self.gallery.keys)
+            self._catch_up(path)
+            copy = storage.save(path, self.gallery, self.false_accept_rate)
+            self._copies = self._copies | {path: copy}
 
     def refresh(self) -> None:
-        """Take in what others have changed in the model's file, keeping unsaved changes here."""
-        if self._saved is None or storage.stamp(self._saved.path) in (None, self._saved.stamp):
-            return
-        with self._changing:
-            path, before = self._saved.path, self._saved.keys
-            stamp, (theirs, _) = storage.stamp(path), model_file.read(path)
-            added = [photo for photo in self.gallery.photos if photo.key not in before]
-            removed = before - self.gallery.keys
-            if not added and not removed:
-                self.gallery = theirs
-            elif theirs.settings != self.gallery.settings:
-                raise ModelFileError(
-                    f"{path} was trained anew with other settings. Load it, and try again."
-                )
-            else:
-                merged = {p.key: p for p in (*added, *theirs.photos) if p.key not in removed}
-                self.gallery = Gallery.fit(merged.values(), theirs.settings)
-            self._saved = _Saved(path, stamp, theirs.keys)
+        """Take in what others have changed in the model's first file; unsaved changes stay."""
+        home = next(iter(self._copies.values()), None)
+        if home and home.is_outdated():
+            with self._changing:
+                self._catch_up(home.path)
+
+    def _catch_up(self, path: Path) -> None:
+        if path in self._copies and self._copies[path].is_outdated():
+            before = self._copies[path]
+            self.gallery, copy = before.merged_with(self.gallery)
+            if self.false_accept_rate == before.false_accept_rate:
+                self.false_accept_rate = copy.false_accept_rate
+            self._copies = self._copies | {path: copy}
 
     def __repr__(self) -> str:
         return f"<Recognizer of {len(self.people)} people, {self.gallery.settings}>"

@@ -12,7 +12,8 @@ from facelda.recognition.trials import Size, Trial
 from facelda.subspace.arrays import Floats, Integers
 
 CONVINCING_EXCESS = 4.0  # over the prior's tail; about one stranger in 500
-SHARE_OF_GENUINE = 0.6
+NOTABLE_EXCESS = 2.3  # one in 100
+SHARE_OF_GENUINE, TWIN_SHARE = 0.6, 0.45
 OUTLIER_DEVIATIONS = 3.5
 
 
@@ -91,7 +92,7 @@ def review(
     usual = float(np.median(held.own_excess)) if len(held.photos) else 0.0
     convincing = max(CONVINCING_EXCESS, SHARE_OF_GENUINE * usual)
 
-    twins = _twins(strangers, labels, convincing)
+    twins = _twins(strangers, labels, max(CONVINCING_EXCESS, TWIN_SHARE * usual))
     suspects = _mislabelled(held, labels, convincing, twins)
     repeats = _repeats(photos, labels)
 
@@ -159,7 +160,7 @@ def _mislabelled(
             if (min(person, nearest), max(person, nearest)) not in twins:
                 found[photo] = nearest
         elif own < outlying and counts[person] > 2:
-            found[photo] = None
+            found[photo] = nearest if nearest != person and excess >= NOTABLE_EXCESS else None
     return found
 
 

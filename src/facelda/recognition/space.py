@@ -18,7 +18,6 @@ from facelda.subspace.ridge import RidgedScatter
 EVENNESS = 0.6
 MOST_NUISANCES = 64
 MOST_AXES = 512
-AGREEMENT_WEIGHT = 4.0
 PAIR_LEAD_WEIGHT, PAIR_AGREEMENT_WEIGHT = 3.0, 1.5
 CROWD = 15  # relative evidence has half its weight with this many others enrolled
 NEIGHBOUR, USUALLY_APART, HANDICAP_SLOPE, MOST_HANDICAP = 4, 0.25, 3.0, 0.7
@@ -35,7 +34,7 @@ class Space:
         templates: (C, d), each person's mean, discounted and scaled so as to give a cosine.
         axes: (d, k), discriminants of weighted rows.
         centre: (k,), the middle of the gallery along those axes.
-        directions: (C, k), unit vectors from there to each person.
+        directions: (C, k), from there to each person, as long as agreement is to count.
         handicaps: (C,), taken from the evidence for a person before it is trusted.
     """
 
@@ -70,19 +69,15 @@ class Space:
         middle = means.mean(axis=0)
         axes = scatter.discriminants(means - middle, EVENNESS, MOST_AXES)
         directions = unit_rows((means - middle) @ axes)
+        directions *= descriptor.agreement_weight * relative_weight(len(means))
         handicaps = _handicaps(_likeness(means @ templates.T / lengths))
         return cls(weights, nuisances, templates, axes, middle @ axes, directions, handicaps)
-
-    @property
-    def relative_weight(self) -> float:
-        return relative_weight(len(self.templates))
 
     def evidence(self, rows: Floats) -> Floats:
         """How strongly each of the rows (n, d) points to each person: (n, C)."""
         rows = rows * self.weights
         likeness = _likeness(rows @ self.templates.T / _lengths(rows, self.nuisances))
-        agreement = self._bearings(rows) @ self.directions.T
-        evidence: Floats = likeness + self.relative_weight * AGREEMENT_WEIGHT * agreement
+        evidence: Floats = likeness + self._bearings(rows) @ self.directions.T
         return evidence
 
     def pair_evidence(self, rows: Floats, others: Floats) -> Floats:
@@ -99,7 +94,7 @@ class Space:
         likeness = _likeness(cosines)
         lead = likeness - (usual[:, None] + others_usual) / 2
         relative = PAIR_LEAD_WEIGHT * lead + PAIR_AGREEMENT_WEIGHT * agreement
-        evidence: Floats = likeness + self.relative_weight * relative
+        evidence: Floats = likeness + relative_weight(len(self.templates)) * relative
         return evidence
 
     def _bearings(self, weighted: Floats) -> Floats:

@@ -1,13 +1,61 @@
-"""Write a model file so that no crash, and no other writer, can lose what it holds."""
+"""Keep a model in its file so that no crash, and no other writer, can lose what it holds."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from facelda.errors import ModelFileError
+from facelda.recognition import model_file
+from facelda.recognition.gallery import Gallery
 
 Stamp = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Copy:
+    """What a file held when it was last read or written."""
+
+    path: Path
+    stamp: Stamp | None
+    keys: frozenset[tuple[str, str]]
+    false_accept_rate: float
+
+    def is_outdated(self) -> bool:
+        return stamp(self.path) not in (None, self.stamp)
+
+    def merged_with(self, mine: Gallery) -> tuple[Gallery, "Copy"]:
+        """The file's gallery now, with the photos added to and removed from `mine` since."""
+        theirs, copy = load(self.path)
+        added = [photo for photo in mine.photos if photo.key not in self.keys]
+        removed = self.keys - mine.keys
+        if not added and not removed:
+            return theirs, copy
+        if theirs.settings != mine.settings:
+            raise ModelFileError(
+                f"{self.path} was trained anew with other settings. Load it, and try again."
+            )
+        photos = {p.key: p for p in (*added, *theirs.photos) if p.key not in removed}
+        return Gallery.fit(photos.values(), theirs.settings), copy
+
+
+def load(path: Path) -> tuple[Gallery, Copy]:
+    before = stamp(path)  # taken first: a later change must not pass for this state
+    gallery, false_accept_rate = model_file.read(path)
+    return gallery, Copy(path.resolve(), before, gallery.keys, false_accept_rate)
+
+
+def save(path: Path, gallery: Gallery, false_accept_rate: float) -> Copy:
+    """The caller holds the lock."""
+    _replace(path, model_file.encode(gallery, false_accept_rate))
+    return Copy(path, stamp(path), gallery.keys, false_accept_rate)
+
+
+def as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
+        raise ModelFileError(f"A model is named by a path, not by {path!r:.60}.")
+    return Path(path)
 
 
 def stamp(path: Path) -> Stamp | None:
@@ -45,8 +93,7 @@ def locked(path: Path) -> Iterator[None]:
         ) from error
 
 
-def write(path: Path, data: bytes) -> None:
-    """Replace the file in one step. The caller holds the lock."""
+def _replace(path: Path, data: bytes) -> None:
     # One fixed name, so that a later write clears away the faces that a killed one left.
     partial = _beside(path, "partial")
     partial.unlink(missing_ok=True)
@@ -67,4 +114,5 @@ def write(path: Path, data: bytes) -> None:
 
 
 def _beside(path: Path, suffix: str) -> Path:
-    return path.with_name(f".{path.name}.{suffix}")
+    stem = os.fsdecode(os.fsencode(path.name)[:240])  # a name may have 255 bytes at most
+    return path.with_name(f".{stem}.{suffix}")

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from .arrays import Floats, Integers, as_rows, blocks
 from .checks import check_finite
@@ -26,6 +25,8 @@ def scaled(stack: Floats, factors: Floats | Integers) -> Floats:
 def class_sums(samples: Floats, labels: Integers, n_classes: int) -> Floats:
     """Add up the samples (n, ...) of each class: (n_classes, ...)."""
     count = len(labels)
+    from scipy.sparse import csc_array  # slow to import, and identifying never needs it
+
     membership = csc_array((np.ones(count), labels, np.arange(count + 1)), (n_classes, count))
     sums: Floats = membership @ as_rows(samples)
     return sums.reshape(n_classes, *samples.shape[1:])

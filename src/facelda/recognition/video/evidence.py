@@ -73,7 +73,10 @@ class Evidence:
     def _compared(self, gallery: Gallery) -> tuple[Floats, Floats]:
         """Closeness and scores (looks, people); each look is compared once with each gallery."""
         known = self._answers if gallery is self._gallery else {}
-        answers = {look: known.get(look) or gallery.compare(look.row[None]) for look in self._looks}
+        answers = {
+            look: known.get(look) or gallery.compare(look.row[None], [look.face])
+            for look in self._looks
+        }
         self._gallery, self._answers = gallery, answers
         closeness, scores = zip(*answers.values(), strict=True)
         return np.concatenate(closeness), np.concatenate(scores)

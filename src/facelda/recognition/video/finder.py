@@ -39,8 +39,12 @@ class Look:
 
     time: float
     pose: Placement
-    box: Box
+    face: Face
     row: Floats
+
+    @property
+    def box(self) -> Box:
+        return self.face.box
 
 
 def is_clear(pose: Placement, others: list[Placement]) -> bool:
@@ -67,7 +71,7 @@ class Finder:
             poses = self._poses(_detector_for(gallery), picture, time, guesses, known)
             faces = [_cut(gallery, picture, pose) for pose in poses]
         found = zip(poses, faces, gallery.describe(faces), strict=True)
-        return [Look(time, pose, face.box, row) for pose, face, row in found]
+        return [Look(time, pose, face, row) for pose, face, row in found]
 
     def _poses(
         self,

@@ -10,7 +10,7 @@ from typing import Self
 from facelda.errors import ParameterError
 from facelda.imaging.annotate import draw_labels
 from facelda.imaging.geometry import Pixels
-from facelda.imaging.parallel import _single_threaded_blas
+from facelda.imaging.parallel import single_threaded_blas
 from facelda.imaging.video import USUAL_FPS, Recording, Video, VideoLike, open_video
 from facelda.recognition.probes import read_for
 from facelda.recognition.recognizer import Recognizer
@@ -77,7 +77,7 @@ class Watch:
                     return
                 gallery, threshold = self._recognizer.gallery, self._recognizer.threshold
                 picture = read_for(gallery, pixels)
-                with _single_threaded_blas():  # its idle threads spin, and starve the decoder
+                with single_threaded_blas():  # its idle threads spin, and starve the decoder
                     faces = self._tracker.update(gallery, threshold, time, picture)
                 frame = Frame(time, pixels, faces)
                 if self._recording:

@@ -1,0 +1,114 @@
+import cv2
+import numpy as np
+import pytest
+from scipy.ndimage import gaussian_filter
+
+from facelda import ParameterError, Recognizer
+from facelda.recognition.calibration import Tail
+from tests.helpers import grey, labelled, names_in, next_frame, orl, yale
+
+
+@pytest.fixture(scope="module")
+def strangers(faces):
+    return [grey(path) for person in range(21, 41) for path in orl(faces, person)]
+
+
+def share_named(recognizer, images):
+    return np.mean([name is not None for name in names_in(recognizer, images)])
+
+
+def test_a_score_says_how_rare_it_is_in_an_exponential_tail():
+    evidence = np.random.default_rng(0).exponential(0.3, 200_000) + 4
+    scores = Tail.of(evidence).score(evidence)
+    for score in (1, 2, 3):
+        assert np.mean(scores >= score) == pytest.approx(10**-score, rel=0.2)
+
+
+def test_the_rate_changes_without_retraining(orl_model, strangers):
+    shares = []
+    for rate in (0.001, 0.01, 0.1, 0.5):
+        orl_model.false_accept_rate = rate
+        assert orl_model.threshold == pytest.approx(-np.log10(rate))
+        shares.append(share_named(orl_model, strangers))
+        assert shares[-1] <= 1.5 * rate + 0.005
+    assert shares == sorted(shares)
+    assert shares[-1] > shares[0]
+
+
+@pytest.mark.parametrize("rate", [0, 1, -0.1, 5, float("nan"), "0.01", None])
+def test_an_impossible_rate_is_refused(drawn_model, rate):
+    with pytest.raises(ParameterError, match="between 0 and 1"):
+        drawn_model.false_accept_rate = rate
+
+
+@pytest.mark.parametrize("people", [1, 3, 12])
+def test_a_burst_counts_as_one_shot(faces, strangers, people):
+    rng = np.random.default_rng(people)
+    shares = []
+    for _ in range(4):
+        firsts = {
+            f"s{n}": grey(rng.choice(orl(faces, n))) for n in rng.permutation(20)[:people] + 1
+        }
+        bursts = {name: [next_frame(one, rng) for _ in range(6)] for name, one in firsts.items()}
+        recognizer = Recognizer.train(*labelled(bursts), detector="none")
+        shares.append(share_named(recognizer, strangers))
+    assert np.mean(shares) <= 0.02
+    report = recognizer.report()
+    assert report.held_out == 0
+    assert "near-copies" in report.advice[0]
+
+
+def test_uneven_numbers_of_photos(faces, strangers):
+    albums = {f"s{n}": orl(faces, n)[: (1, 2, 10, 3)[n % 4]] for n in range(1, 21)}
+    assert share_named(Recognizer.train(*labelled(albums)), strangers) <= 0.02
+
+
+def test_hundreds_of_people(faces, yunet_weights):
+    folders = sorted((faces / "lfw").iterdir())
+    recognizer = Recognizer.train(
+        *labelled({f.name: sorted(f.iterdir())[:3] for f in folders[::2]})
+    )
+    assert len(recognizer.people) > 200
+    assert (
+        share_named(recognizer, [p for f in folders[1::2] for p in sorted(f.iterdir())[:2]]) <= 0.02
+    )
+
+
+def test_strangers_from_other_cameras(faces, orl_model, yale_model, strangers):
+    others = sorted((faces / "lfw").glob("*/*_0001.jpg"))[::8]
+    others += sorted((faces / "yaleb").glob("*/*.png"))[::40]
+    assert share_named(orl_model, others + yale(faces, 12)) <= 0.02
+    assert share_named(yale_model, others + strangers[::5]) <= 0.02
+
+
+def test_one_person_from_another_camera_does_not_stand_for_all_its_strangers(faces, orl_model):
+    orl_model.enroll("Ada", yale(faces, 2)[:5])
+    assert names_in(orl_model, yale(faces, 2)[5:]).count("Ada") >= 4
+    assert share_named(orl_model, [p for n in range(3, 16) for p in yale(faces, n)[::2]]) <= 0.02
+
+
+def no_faces(width, height):
+    rng = np.random.default_rng(width)
+    noise = rng.normal(size=(height, width))
+    rows, columns = np.mgrid[:height, :width]
+    patterns = [noise, rows, columns, (rows // 8 + columns // 8) % 2, np.sin(columns / 3)]
+    patterns += [gaussian_filter(noise, sigma) for sigma in (1, 2, 4, 8)]
+    pictures = [cv2.normalize(p.astype(float), None, 0, 255, cv2.NORM_MINMAX) for p in patterns]
+    return [p.astype(np.uint8) for p in pictures + [0 * noise + shade for shade in (0, 128, 255)]]
+
+
+@pytest.mark.parametrize("detector", ["auto", "none"])
+@pytest.mark.parametrize("face_set", ["orl", "yaleb", "cmu"])
+@pytest.mark.parametrize("people", [1, 8])
+def test_a_picture_with_no_face_gets_no_name(faces, detector, face_set, people):
+    folders = sorted(f for f in (faces / face_set).iterdir() if f.is_dir())[:people]
+    albums = {folder.name: sorted(folder.iterdir())[::2][:8] for folder in folders}
+    recognizer = Recognizer.train(*labelled(albums), detector=detector)
+    own_size = grey(albums[folders[0].name][0]).shape[::-1]
+    assert share_named(recognizer, no_faces(*own_size) + no_faces(320, 240)) == 0
+
+
+def test_an_ordinary_picture_with_no_face_has_no_match(orl_model, yale_model):
+    for recognizer in (orl_model, yale_model):
+        assert not any(recognizer.identify_many(no_faces(320, 240)))
+        assert recognizer.identify(np.zeros((112, 92), np.uint8)) == []
