@@ -11,7 +11,7 @@ set, in every band of gallery sizes, near or under the false accept rate.
 
 import json
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -64,7 +64,9 @@ def photos_of(face_set: str, settings: Settings) -> list[Photo]:
     album = development_part(face_set)
     step = 2 if face_set == "yaleb" else 1
     pairs = [(name, path) for name, paths in album.items() for path in paths[::step]]
-    return take_in(pairs, settings).photos
+    photos = take_in(pairs, settings).photos
+    counts = Counter(photo.name for photo in photos)
+    return [photo for photo in photos if counts[photo.name] > 1]
 
 
 def burst_cosine(photos: list[Photo], settings: Settings, rng: np.random.Generator) -> np.ndarray:

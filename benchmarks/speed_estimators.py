@@ -1,10 +1,8 @@
 """The estimators beside OpenCV, scikit-learn and the bare matrix products that they need."""
 
-import os
 import time
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,9 +12,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from facelda import Fisherfaces, RegularizedLDA, WeightedLDA, estimators
 from facelda.subspace.neighbours import nearest
 
+from .face_sets import DATA
 from .timing import Row, best_seconds, compare, peak_mb
 
-DATA = Path(os.environ.get("FACELDA_TEST_DATA", Path(__file__).parents[2] / "shared"))
 WORKER_MB = 500
 
 

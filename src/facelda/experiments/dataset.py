@@ -11,12 +11,12 @@ from facelda.errors import SourceError
 from facelda.imaging.listing import Skipped
 from facelda.imaging.read import ImageLike
 from facelda.recognition.arguments import LabelledImages
-from facelda.recognition.intake import NO_FACE, Progress, origin_of, take_in
+from facelda.recognition.intake import NO_FACE, SEVERAL_FACES, Progress, origin_of, take_in
 from facelda.recognition.photos import Photo
 from facelda.recognition.settings import Settings
 from facelda.subspace.arrays import Floats, Integers
 
-DETECTION_FAILURES = (NO_FACE, "several faces")
+DETECTION_FAILURES = (NO_FACE, SEVERAL_FACES)
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,7 @@ SMALLEST_SUBJECT = 1 / 12  # of a photo's shorter side; smaller faces are sought
 PROMINENCE_WEIGHT = 0.1
 CLEAR_LEAD = 0.05  # in likeness; about a face 1.6 times as wide as the next
 NO_FACE = "no face found"
+SEVERAL_FACES = "several faces, and none is clearly this person's; crop it"
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,7 @@ def take_in(
     for choices in found:
         photo = _subject(choices, by_name[choices[0].name])
         if photo is None:
-            reason = "several faces, and none is clearly this person's; crop it"
-            skipped.append(Skipped(choices[0].origin, reason))
+            skipped.append(Skipped(choices[0].origin, SEVERAL_FACES))
         elif seen.setdefault(photo.key, photo) is photo or keep_repeats:
             photos.append(photo)
         else:

@@ -6,7 +6,8 @@ from facelda.recognition.video.evidence import Evidence
 from facelda.recognition.video.finder import Look
 
 # A look's row is its score for each person.
-GALLERY = SimpleNamespace(people=["Ada", "Ben"], compare=lambda rows: (rows, rows))
+GALLERY = SimpleNamespace(people=["Ada", "Ben"], compare=lambda rows, faces: (rows, rows))
+FACE = SimpleNamespace(box=(0, 0, 1, 1))
 THRESHOLD, LOOKS_A_SECOND = 2, 10
 
 
@@ -14,7 +15,7 @@ def pooled(for_ada, for_ben=-5, exposure=0):
     evidence = Evidence()
     evidence.exposure = exposure
     for number, row in enumerate(np.stack(np.broadcast_arrays(for_ada, for_ben), axis=1)):
-        look = Look(number / LOOKS_A_SECOND, np.eye(3), (0, 0, 1, 1), row.astype(float))
+        look = Look(number / LOOKS_A_SECOND, np.eye(3), FACE, row.astype(float))
         evidence.add(look, GALLERY, THRESHOLD)
         if not evidence.holds:
             break
