@@ -126,11 +126,12 @@ def regressed(observations: list[Observation], task: str) -> TailPrior:
     terms = np.array([size_terms(each.size)[1:] for each in observations])
     # Each set has its own intercept, so that the one with the largest galleries cannot pass its
     # level off as an effect of size.
-    in_set = np.array([[each.face_set == name for name in SETS] for each in observations])
+    names = sorted({each.face_set for each in observations})
+    in_set = np.array([[each.face_set == name for name in names] for each in observations])
     tails = [Tail.of(each.strangers[task]) for each in observations]
     targets = [(tail.level, np.log(tail.scale)) for tail in tails]
     intercepts, slopes = np.split(
-        np.linalg.lstsq(np.hstack([in_set, terms]), targets)[0], [len(SETS)]
+        np.linalg.lstsq(np.hstack([in_set, terms]), targets)[0], [len(names)]
     )
     level, log_scale = np.vstack([intercepts.mean(axis=0), slopes]).T.round(4).tolist()
     return TailPrior(level, log_scale, 1, 1, 0, 0, 0, 0)
@@ -186,7 +187,7 @@ class Search:
     def best(self) -> TailPrior:
         priors = [
             self.with_margins(TailPrior(self.bare.level, self.bare.log_scale, a, b, 0, 0, c, d))
-            for a, b, c, d in product((3, 8), (10, 40), (0, 0.15, 0.3, 0.45), (4, 8))
+            for a, b, c, d in product((3, 8), (10, 40), (0, 0.1, 0.2, 0.3, 0.4), (4, 8))
         ]
         return max(
             priors, key=lambda p: np.mean([np.mean(e >= 0) for _, e in self.surpluses(p).values()])
@@ -204,7 +205,8 @@ class Search:
 def measure(features: str) -> dict:
     rng = np.random.default_rng(0)
     settings = Settings(DEFAULT_METHOD, features, "haar")
-    sets = {name: photos_of(name, settings) for name in SETS}
+    # CMU's faces are too small for the network, and get a discount of their own.
+    sets = {n: photos_of(n, settings) for n in SETS if (n, features) != ("cmu", "deep")}
     cosines = [burst_cosine(sets[name], settings, rng) for name in ("orl", "lfw")]
     entry = {"burst_cosine": round(float(np.quantile(np.concatenate(cosines), 0.1)), 4)}
     observations = [

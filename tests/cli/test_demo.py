@@ -4,7 +4,7 @@ import stat
 import sys
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from facelda import MissingDependencyError
 from facelda.cli.app import app

@@ -3,7 +3,7 @@ import io
 import json
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from facelda import ParameterError
 from facelda.cli.app import app

@@ -3,7 +3,7 @@ import io
 import json
 import shutil
 
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from facelda import SourceError
 from facelda.cli.app import app

@@ -7,6 +7,10 @@ import io
 import os
 import sys
 
+import click
+
+from facelda.cli.app import app
+from facelda.cli.output import notice
 from facelda.errors import FaceldaError
 
 
@@ -14,19 +18,22 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        from facelda.cli.app import app
-
         try:
-            app(prog_name="facelda")
+            app(prog_name="facelda", standalone_mode=False)
         finally:
             sys.stdout.flush()  # here, so that a closed pipe or a full disk is handled below
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, click.Abort):
         sys.exit(130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "facelda"
+        notice(f"Error: {' '.join(error.format_message().split())} See `{command} --help`.")
+        sys.exit(2)
     except (FaceldaError, OSError, MemoryError) as error:
-        from facelda.cli.output import notice
-
         notice(f"Error: {str(error) or 'out of memory'}")
         sys.exit(2)

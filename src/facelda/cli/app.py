@@ -1,8 +1,6 @@
 """The list of commands."""
 
-from typing import Annotated
-
-import typer
+import click
 
 from facelda.cli import (
     demo,
@@ -17,44 +15,25 @@ from facelda.cli import (
     watch,
 )
 
-app = typer.Typer(
-    help="Learn to recognise people from a few photos each.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+
+@click.group(
+    commands=[
+        demo.demo,
+        train.train,
+        identify.identify,
+        identify.verify,
+        people.enroll,
+        people.remove,
+        people.rename,
+        info.info,
+        evaluate.evaluate,
+        reproduce.reproduce,
+        watch.watch,
+        serve.serve,
+        download.download,
+    ],
+    context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
 )
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"facelda {version('facelda')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
-    ] = False,
-) -> None: ...
-
-
-for command in (
-    demo.demo,
-    train.train,
-    identify.identify,
-    identify.verify,
-    people.enroll,
-    people.remove,
-    people.rename,
-    info.info,
-    evaluate.evaluate,
-    reproduce.reproduce,
-    watch.watch,
-    serve.serve,
-    download.download,
-):
-    app.command()(command)
+@click.version_option(package_name="facelda", message="%(prog)s %(version)s")
+def app() -> None:
+    """Learn to recognise people from a few photos each."""

@@ -1,20 +1,24 @@
 """facelda demo."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
+from facelda.cli import options
 from facelda.cli.findings import size_of
 from facelda.cli.output import print_table, progress_bar, say
 
 
-def demo(
-    output: Annotated[
-        Path,
-        Option("--output", "-o", metavar="DIR", help="Where to write the page.", readable=False),
-    ] = Path("facelda-demo"),
-) -> None:
+@click.command()
+@click.option(
+    "--output",
+    "-o",
+    metavar="DIR",
+    type=options.PATH,
+    default="facelda-demo",
+    help="Where to write the page.",
+)
+def demo(output: Path) -> None:
     """Learn some real faces, identify new photos and strangers, and write a page. Offline."""
     from facelda.experiments.demo import run_demo
     from facelda.experiments.reports.demo import write_report

@@ -1,28 +1,17 @@
 """facelda download."""
 
 import sys
-from enum import StrEnum
-from typing import Annotated
 
-from typer import Argument
+import click
 
 from facelda.cli.output import say
 
 
-class Download(StrEnum):
-    yunet = "yunet"
-    deep = "deep"
-    orl = "orl"
-
-
-def download(
-    what: Annotated[
-        Download,
-        Argument(help="The YuNet detector, the weights for deep features, or the ORL faces."),
-    ],
-) -> None:
-    """Fetch weights or faces. No other command fetches anything."""
+@click.command()
+@click.argument("what", type=click.Choice(["yunet", "deep", "orl"]))
+def download(what: str) -> None:
+    """Fetch the YuNet detector, the weights for deep features, or the ORL faces."""
     from facelda.imaging.download import download as fetch
 
-    for path in fetch(what.value, progress=sys.stderr.isatty()):
+    for path in fetch(what, progress=sys.stderr.isatty()):
         say(str(path))

@@ -1,26 +1,16 @@
 """facelda evaluate."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Option
+import click
 
-from facelda.cli.options import (
-    METHODS_HELP,
-    Detector,
-    DetectorOption,
-    Features,
-    FeaturesOption,
-    Format,
-    FormatOption,
-    Source,
-)
+from facelda.cli import options
 from facelda.cli.output import (
     counted,
     notice,
-    print_csv,
     print_json,
+    print_records,
     print_table,
     progress_bar,
     say,
@@ -29,54 +19,54 @@ from facelda.cli.output import (
 if TYPE_CHECKING:
     from facelda.experiments.results import Evaluation
 
-Repeats = Annotated[int, Option(metavar="N", min=1, help="How many random splits to draw.")]
-Seed = Annotated[int, Option(metavar="S", min=0, help="The same seed gives the same splits.")]
-Jobs = Annotated[int, Option(metavar="N", help="How many processes to use; -1 is one per core.")]
-Report = Annotated[
-    Path | None,
-    Option(metavar="FILE.html", help="Also write a self-contained page.", readable=False),
-]
 
-
-class Protocol(StrEnum):
-    random = "random"
-    first = "first"
-    leave_one_out = "leave-one-out"
-
-
+@click.command()
+@options.source
+@click.option(
+    "--method",
+    metavar="NAME",
+    multiple=True,
+    help=f"{options.METHODS_HELP} Repeat it, or say all; each is compared with the first. "
+    "By default five are tried.",
+)
+@click.option(
+    "--train-per-person",
+    metavar="K",
+    type=int,
+    multiple=True,
+    help="Photos to learn each person from; may be repeated. By default half, at most 5.",
+)
+@click.option(
+    "--protocol",
+    type=click.Choice(["random", "first", "leave-one-out"]),
+    default="random",
+    help="Learn from K photos at random, the first K, or all but one.",
+)
+@click.option(
+    "--repeats", metavar="N", type=options.COUNT, default=10, help="Random splits to draw."
+)
+@options.seed
+@options.features
+@options.detector
+@options.rate
+@click.option("--split-identical", is_flag=True, help="Let copies of a photo fall on both sides.")
+@options.jobs
+@options.output_format
+@options.report
 def evaluate(
-    source: Source,
-    method: Annotated[
-        list[str] | None,
-        Option(
-            metavar="NAME",
-            help=f"{METHODS_HELP} Repeat it, or say all; each is compared with the first. "
-            "By default five are tried.",
-        ),
-    ] = None,
-    train_per_person: Annotated[
-        list[int] | None,
-        Option(
-            metavar="K",
-            help="Photos to learn each person from; may be repeated. By default half, at most 5.",
-        ),
-    ] = None,
-    protocol: Annotated[
-        Protocol, Option(help="Learn from K photos at random, the first K, or all but one.")
-    ] = Protocol.random,
-    repeats: Repeats = 10,
-    seed: Seed = 0,
-    features: FeaturesOption = Features.texture,
-    detector: DetectorOption = Detector.auto,
-    false_accept_rate: Annotated[
-        float, Option(metavar="RATE", help="The share of strangers let in, for the open-set rate.")
-    ] = 0.01,
-    split_identical: Annotated[
-        bool, Option("--split-identical", help="Let copies of a photo fall on both sides.")
-    ] = False,
-    jobs: Jobs = -1,
-    output_format: FormatOption = Format.table,
-    report: Report = None,
+    source: Path,
+    method: tuple[str, ...],
+    train_per_person: tuple[int, ...],
+    protocol: str,
+    repeats: int,
+    seed: int,
+    features: str,
+    detector: str,
+    false_accept_rate: float,
+    split_identical: bool,
+    jobs: int,
+    output_format: str,
+    report: Path | None,
 ) -> None:
     """Compare methods on the people in SOURCE, all on the same splits."""
     from facelda.experiments import evaluation as experiment
@@ -89,11 +79,11 @@ def evaluate(
             source,
             methods=method or experiment.DEFAULT_METHODS,
             train_per_person=train_per_person or None,
-            protocol=protocol.value,
+            protocol=protocol,
             repeats=repeats,
             seed=seed,
-            features=features.value,
-            detector=detector.value,
+            features=features,
+            detector=detector,
             false_accept_rate=false_accept_rate,
             split_identical=split_identical,
             n_jobs=jobs,
@@ -107,16 +97,12 @@ def evaluate(
         notice(f"Wrote {report}.")
 
 
-def print_records(records: list[dict[str, object]]) -> None:
-    print_csv(list(records[0]), [list(record.values()) for record in records])
-
-
-def _print(evaluation: "Evaluation", output_format: Format) -> None:
+def _print(evaluation: "Evaluation", output_format: str) -> None:
     from facelda.experiments import tables
 
-    if output_format is Format.json:
+    if output_format == "json":
         print_json(evaluation.to_json())
-    elif output_format is Format.csv:
+    elif output_format == "csv":
         print_records(tables.records(evaluation))
     else:
         dataset, settings = evaluation.dataset, evaluation.dataset.settings

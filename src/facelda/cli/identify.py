@@ -1,13 +1,14 @@
 """facelda identify and verify."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Exit, Option
+import click
 
-from facelda.cli.options import Format, FormatOption, Model, Photos, RateOverride
+from facelda.cli import options
 from facelda.cli.output import notice, print_csv, print_json, print_table, progress_bar, say
 from facelda.errors import ImageError, SourceError
 
@@ -32,15 +33,24 @@ def load(model: Path, false_accept_rate: float | None) -> "Recognizer":
     return recognizer
 
 
+@click.command()
+@options.model
+@options.photos
+@options.output_format
+@click.option(
+    "--top", metavar="N", type=options.COUNT, default=3, help="How many candidates to list."
+)
+@click.option(
+    "--annotate", metavar="DIR", type=options.PATH, help="Save copies with boxes and names there."
+)
+@options.rate_override
 def identify(
-    model: Model,
-    photos: Photos,
-    output_format: FormatOption = Format.table,
-    top: Annotated[int, Option(metavar="N", min=1, help="How many candidates to list.")] = 3,
-    annotate: Annotated[
-        Path | None, Option(metavar="DIR", help="Save copies with boxes and names in this folder.")
-    ] = None,
-    false_accept_rate: RateOverride = None,
+    model: Path,
+    photos: tuple[Path, ...],
+    output_format: str,
+    top: int,
+    annotate: Path | None,
+    false_accept_rate: float | None,
 ) -> None:
     """Name the faces in photos. Exits 2, after the rest, if a photo is unreadable."""
     from facelda.imaging.listing import list_photos
@@ -67,11 +77,11 @@ def identify(
     for problem in problems:
         notice(f"Error: {problem}")
     if problems:
-        raise Exit(2)
+        sys.exit(2)
 
 
-def _print(results: list[Result], output_format: Format) -> None:
-    if output_format is Format.json:
+def _print(results: list[Result], output_format: str) -> None:
+    if output_format == "json":
         print_json(
             [
                 {"path": str(r.path), "faces": [m.to_json() for m in r.matches], "error": r.error}
@@ -81,7 +91,7 @@ def _print(results: list[Result], output_format: Format) -> None:
         return
     header = ["path", "status", "name", "nearest", "score", "x", "y", "width", "height", "others"]
     rows = [row for result in results for row in _rows(result, len(header))]
-    (print_csv if output_format is Format.csv else print_table)(header, rows)
+    (print_csv if output_format == "csv" else print_table)(header, rows)
 
 
 def _rows(result: Result, columns: int) -> Iterator[list[object]]:
@@ -115,15 +125,15 @@ def _annotate(results: list[Result], folder: Path) -> list[str]:
     return problems
 
 
-def verify(
-    model: Model,
-    photo: Annotated[Path, Argument(metavar="PHOTO", readable=False)],
-    other: Annotated[Path, Argument(metavar="PHOTO", readable=False)],
-    false_accept_rate: RateOverride = None,
-) -> None:
+@click.command()
+@options.model
+@click.argument("photo", type=options.PATH)
+@click.argument("other", metavar="PHOTO", type=options.PATH)
+@options.rate_override
+def verify(model: Path, photo: Path, other: Path, false_accept_rate: float | None) -> None:
     """Say whether two photos show one person. Exits 0 if so, and 1 if not."""
     recognizer = load(model, false_accept_rate)
     result = recognizer.verify(photo, other)
     verdict = "same person" if result.same else "different people"
     say(f"{verdict} (score {result.score:.2f}, threshold {recognizer.threshold:.2f})")
-    raise Exit(0 if result.same else 1)
+    sys.exit(0 if result.same else 1)

@@ -1,22 +1,28 @@
 """facelda info."""
 
 from dataclasses import asdict
+from pathlib import Path
 
+import click
+
+from facelda.cli import options
 from facelda.cli.findings import size_of, tell_findings
-from facelda.cli.options import Format, FormatOption, Model
 from facelda.cli.output import print_csv, print_json, print_table, say
 
 
-def info(model: Model, output_format: FormatOption = Format.table) -> None:
+@click.command()
+@options.model
+@options.output_format
+def info(model: Path, output_format: str) -> None:
     """Show a model's people, settings, measured accuracy and doubtful photos."""
     from facelda.recognition.recognizer import Recognizer
 
     report = Recognizer.load(model).report()
     header = "name", "photo", "origin"
     rows = [(name, p.id, p.origin) for name, photos in report.people.items() for p in photos]
-    if output_format is Format.json:
+    if output_format == "json":
         print_json(asdict(report))
-    elif output_format is Format.csv:
+    elif output_format == "csv":
         print_csv(header, rows)
     else:
         print_table(header, rows)

@@ -41,6 +41,10 @@ def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         writer.writerow(spreadsheet_safe(printable(v)) if isinstance(v, str) else v for v in row)
 
 
+def print_records(records: list[dict[str, object]]) -> None:
+    print_csv(list(records[0]), [list(record.values()) for record in records])
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 

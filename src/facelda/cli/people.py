@@ -1,17 +1,19 @@
 """facelda enroll, remove and rename."""
 
-from typing import Annotated
+from pathlib import Path
 
-from typer import Argument, Option
+import click
 
+from facelda.cli import options
 from facelda.cli.findings import size_of, tell_findings, tell_skipped
-from facelda.cli.options import Model, Photos
 from facelda.cli.output import counted, progress_bar, say
 
-Name = Annotated[str, Argument(metavar="NAME", help="The person.")]
 
-
-def enroll(model: Model, name: Name, photos: Photos) -> None:
+@click.command()
+@options.model
+@click.argument("name")
+@options.photos
+def enroll(model: Path, name: str, photos: tuple[Path, ...]) -> None:
     """Add a person, or more photos of one."""
     from facelda.recognition.recognizer import Recognizer
 
@@ -25,13 +27,11 @@ def enroll(model: Model, name: Name, photos: Photos) -> None:
     tell_skipped(recognizer)
 
 
-def remove(
-    model: Model,
-    name: Name,
-    photo: Annotated[
-        str | None, Option(metavar="ID", help="Remove only this photo, as `facelda info` lists it.")
-    ] = None,
-) -> None:
+@click.command()
+@options.model
+@click.argument("name")
+@click.option("--photo", metavar="ID", help="Remove only this photo, as `facelda info` lists it.")
+def remove(model: Path, name: str, photo: str | None) -> None:
     """Remove a person, leaving nothing of them in the model."""
     from facelda.recognition.recognizer import Recognizer
 
@@ -42,12 +42,12 @@ def remove(
     say(f"Removed {what}. {model} has {size_of(recognizer.report())}.")
 
 
-def rename(
-    model: Model,
-    old: Annotated[str, Argument(metavar="OLD", help="The name now.")],
-    new: Annotated[str, Argument(metavar="NEW", help="The name to be.")],
-    merge: Annotated[bool, Option("--merge", help="Where NEW exists, make the two one.")] = False,
-) -> None:
+@click.command()
+@options.model
+@click.argument("old")
+@click.argument("new")
+@click.option("--merge", is_flag=True, help="Where NEW exists, make the two one.")
+def rename(model: Path, old: str, new: str, merge: bool) -> None:
     """Change a person's name."""
     from facelda.recognition.recognizer import Recognizer
 

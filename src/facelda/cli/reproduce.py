@@ -1,48 +1,61 @@
 """facelda reproduce."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Option
+import click
 
-from facelda.cli.evaluate import Jobs, Repeats, Report, Seed, print_records
-from facelda.cli.options import Format, FormatOption
-from facelda.cli.output import notice, print_json, print_table, progress_bar, say
+from facelda.cli import options
+from facelda.cli.output import notice, print_json, print_records, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from facelda.experiments.papers.findings import Reproduction
 
 
-class Paper(StrEnum):
-    zhuang2007 = "zhuang2007"
-    lee2014 = "lee2014"
-
-
+@click.command()
+@click.argument("paper", type=click.Choice(["zhuang2007", "lee2014"]))
+@click.option(
+    "--orl",
+    metavar="DIR",
+    type=options.PATH,
+    help="The ORL faces; by default those of `facelda download orl`.",
+)
+@click.option(
+    "--yale", metavar="DIR", type=options.PATH, help="The Yale Face Database, for zhuang2007."
+)
+@click.option(
+    "--india",
+    metavar="DIR",
+    type=options.PATH,
+    help="The Indian Face Database or any SOURCE, for lee2014.",
+)
+@click.option(
+    "--repeats", metavar="N", type=options.COUNT, default=30, help="Random splits to draw."
+)
+@options.seed
+@click.option(
+    "--recognizer/--no-recognizer",
+    default=True,
+    help="Add the default recogniser to the tables of zhuang2007.",
+)
+@options.jobs
+@options.output_format
+@options.report
+@click.option(
+    "--plots", metavar="DIR", type=options.PATH, help="Also save the plots there, as SVG."
+)
 def reproduce(
-    paper: Annotated[Paper, Argument(help="Optimized LDA, or weighted 2D-LDA.")],
-    orl: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="The ORL faces; by default those of `facelda download orl`."),
-    ] = None,
-    yale: Annotated[
-        Path | None, Option(metavar="DIR", help="The Yale Face Database, for zhuang2007.")
-    ] = None,
-    india: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="The Indian Face Database or any SOURCE, for lee2014."),
-    ] = None,
-    repeats: Repeats = 30,
-    seed: Seed = 0,
-    recognizer: Annotated[
-        bool, Option(help="Add the default recogniser to the tables of zhuang2007.")
-    ] = True,
-    jobs: Jobs = -1,
-    output_format: FormatOption = Format.table,
-    report: Report = None,
-    plots: Annotated[
-        Path | None, Option(metavar="DIR", help="Also save the plots there, as SVG.")
-    ] = None,
+    paper: str,
+    orl: Path | None,
+    yale: Path | None,
+    india: Path | None,
+    repeats: int,
+    seed: int,
+    recognizer: bool,
+    jobs: int,
+    output_format: str,
+    report: Path | None,
+    plots: Path | None,
 ) -> None:
     """Rebuild a paper's tables and figures, and test its claims."""
     from facelda.experiments.papers import lee2014, zhuang2007
@@ -50,11 +63,11 @@ def reproduce(
 
     if report:
         prepare(report)
-    option, unused = ("--india", india) if paper is Paper.zhuang2007 else ("--yale", yale)
+    option, unused = ("--india", india) if paper == "zhuang2007" else ("--yale", yale)
     if unused:
         notice(f"{paper} does not use {option}.")
     with progress_bar("Reproducing") as progress:
-        if paper is Paper.zhuang2007:
+        if paper == "zhuang2007":
             found = zhuang2007.reproduce(
                 orl,
                 yale,
@@ -80,10 +93,10 @@ def reproduce(
                 notice(f"Wrote {path}.")
 
 
-def _print(found: "Reproduction", output_format: Format) -> None:
-    if output_format is Format.json:
+def _print(found: "Reproduction", output_format: str) -> None:
+    if output_format == "json":
         print_json(found.to_json())
-    elif output_format is Format.csv:
+    elif output_format == "csv":
         print_records(found.records())
     else:
         say(f"{found.title}. Accuracy in percent; random splits: {found.repeats}.")

@@ -3,18 +3,10 @@
 import sys
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
-from facelda.cli.options import (
-    Detector,
-    DetectorOption,
-    Features,
-    FeaturesOption,
-    Model,
-    RateOverride,
-)
+from facelda.cli import options
 from facelda.cli.output import notice, say
 from facelda.errors import MissingDependencyError
 
@@ -22,26 +14,49 @@ WEB_MODULES = "fastapi", "fastapi_offline", "python_multipart", "uvicorn"
 SAFE_TOKEN_LENGTH = 16
 
 
+@click.command()
+@options.model
+@click.option(
+    "--host", metavar="ADDRESS", default="127.0.0.1", help="0.0.0.0 opens it to the network."
+)
+@click.option(
+    "--port", metavar="N", type=click.IntRange(0, 65535), default=8000, help="0 takes a free one."
+)
+@click.option(
+    "--allow-host",
+    metavar="NAME",
+    multiple=True,
+    help="Another name to answer to, such as a proxy's. Repeatable.",
+)
+@click.option(
+    "--max-upload", metavar="MB", type=options.COUNT, default=64, help="The largest request."
+)
+@click.option(
+    "--tls-certificate",
+    metavar="FILE",
+    type=options.PATH,
+    help="Serve HTTPS with this PEM certificate.",
+)
+@click.option(
+    "--tls-key",
+    metavar="FILE",
+    type=options.PATH,
+    help="The certificate's key, if it is kept apart.",
+)
+@options.rate_override
+@options.features
+@options.detector
 def serve(
-    model: Model,
-    host: Annotated[
-        str, Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 opens it to the network.")
-    ] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8000,
-    allow_host: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Another name to answer to, such as a proxy's. Repeatable."),
-    ] = None,
-    max_upload: Annotated[int, Option(metavar="MB", min=1, help="The largest request.")] = 64,
-    tls_certificate: Annotated[
-        Path | None, Option(metavar="FILE", help="Serve HTTPS with this PEM certificate.")
-    ] = None,
-    tls_key: Annotated[
-        Path | None, Option(metavar="FILE", help="The certificate's key, if it is kept apart.")
-    ] = None,
-    false_accept_rate: RateOverride = None,
-    features: FeaturesOption = Features.texture,
-    detector: DetectorOption = Detector.auto,
+    model: Path,
+    host: str,
+    port: int,
+    allow_host: tuple[str, ...],
+    max_upload: int,
+    tls_certificate: Path | None,
+    tls_key: Path | None,
+    false_accept_rate: float | None,
+    features: str,
+    detector: str,
 ) -> None:
     """Serve a web page and an HTTP API for a model.
 
@@ -57,12 +72,12 @@ def serve(
 
     own_token = token_from_environment()
     served = ServedModel(
-        model, features=features.value, detector=detector.value, false_accept_rate=false_accept_rate
+        model, features=features, detector=detector, false_accept_rate=false_accept_rate
     )
     listener = Listener.open(host, port)
     with listener.socket:
         token = own_token or random_token()
-        access = listener.access(token, max_upload * MEGABYTE, allow_host or ())
+        access = listener.access(token, max_upload * MEGABYTE, allow_host)
         server = server_for(create_app(served, access), tls_certificate, tls_key)
 
         if not model.exists():

@@ -1,37 +1,37 @@
 """facelda train."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
+from facelda.cli import options
 from facelda.cli.findings import size_of, tell_findings, tell_skipped
-from facelda.cli.options import (
-    METHODS_HELP,
-    Detector,
-    DetectorOption,
-    Features,
-    FeaturesOption,
-    Source,
-)
 from facelda.cli.output import progress_bar, say
 
 
+@click.command()
+@options.source
+@click.option(
+    "--output", "-o", metavar="MODEL", type=options.PATH, required=True, help="The file to write."
+)
+@click.option("--method", metavar="NAME", default="regularized-lda", help=options.METHODS_HELP)
+@options.features
+@options.detector
+@options.rate
+@click.option("--force", is_flag=True, help="Replace MODEL if it exists.")
 def train(
-    source: Source,
-    output: Annotated[
-        Path,
-        Option("--output", "-o", metavar="MODEL", help="The model file to write.", readable=False),
-    ],
-    method: Annotated[str, Option(metavar="NAME", help=METHODS_HELP)] = "regularized-lda",
-    features: FeaturesOption = Features.texture,
-    detector: DetectorOption = Detector.auto,
-    false_accept_rate: Annotated[
-        float, Option(metavar="RATE", help="The share of strangers' faces that may get a name.")
-    ] = 0.01,
-    force: Annotated[bool, Option("--force", help="Replace MODEL if it exists.")] = False,
+    source: Path,
+    output: Path,
+    method: str,
+    features: str,
+    detector: str,
+    false_accept_rate: float,
+    force: bool,
 ) -> None:
-    """Learn the people in SOURCE, and save the model."""
+    """Learn the people in SOURCE, and save the model.
+
+    SOURCE is a folder with a folder per person, a folder of named photos, or a CSV list.
+    """
     from facelda.recognition.recognizer import Recognizer
     from facelda.recognition.storage import check_destination
 
@@ -40,8 +40,8 @@ def train(
         recognizer = Recognizer.train(
             source,
             method=method,
-            features=features.value,
-            detector=detector.value,
+            features=features,
+            detector=detector,
             false_accept_rate=false_accept_rate,
             progress=progress,
         )

@@ -6,44 +6,50 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Exit, Option
+import click
 
+from facelda.cli import options
 from facelda.cli.identify import load
-from facelda.cli.options import Model, RateOverride
 from facelda.cli.output import counted, notice, progress_bar, say
 
 if TYPE_CHECKING:
     from facelda.recognition.video.visits import Visit
 
 
+@click.command()
+@options.model
+@click.argument("video", metavar="VIDEO_OR_CAMERA")
+@click.option(
+    "--output",
+    "-o",
+    metavar="VIDEO",
+    type=options.PATH,
+    help="Save a copy with boxes and names as this new file.",
+)
+@click.option(
+    "--log", metavar="FILE.csv", type=options.PATH, help="Add a row there for each visit."
+)
+@click.option(
+    "--smallest-face",
+    metavar="PIXELS",
+    type=options.COUNT,
+    help="By default a 15th of the frame's shorter side.",
+)
+@options.rate_override
 def watch(
-    model: Model,
-    video: Annotated[
-        str, Argument(metavar="VIDEO_OR_CAMERA", help="A video file, or a camera's number from 0.")
-    ],
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="VIDEO",
-            help="Save a copy with boxes and names as this new file.",
-            readable=False,
-        ),
-    ] = None,
-    log: Annotated[
-        Path | None,
-        Option(metavar="FILE.csv", help="Add a row to this file for each visit.", readable=False),
-    ] = None,
-    smallest_face: Annotated[
-        int | None,
-        Option(metavar="PIXELS", min=1, help="By default a 15th of the frame's shorter side."),
-    ] = None,
-    false_accept_rate: RateOverride = None,
+    model: Path,
+    video: str,
+    output: Path | None,
+    log: Path | None,
+    smallest_face: int | None,
+    false_accept_rate: float | None,
 ) -> None:
-    """Name the faces in a video or before a camera, and print each visit. Ctrl-C stops."""
+    """Name the faces in a video or before a camera, and print each visit.
+
+    Cameras are numbered from 0. Ctrl-C stops.
+    """
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # it warns of each frame that fails
     from facelda.recognition.video import watching
 
@@ -69,7 +75,7 @@ def watch(
                 bar(round(reached), round(duration))
     notice(f"{counted(len(session.visits), 'visit')} in {counted(frames, 'frame')}.")
     if signals:
-        raise Exit(128 + signals[0])
+        sys.exit(128 + signals[0])
     if reached < 0.95 * duration - 0.5:
         notice(f"{video} ended after {reached:.1f} of {duration:.1f} seconds. It may be damaged.")
 

@@ -13,19 +13,21 @@ from facelda.imaging import resnet
 from facelda.imaging.faces import ALIGNED_POSE, CHIP_SIDE
 from facelda.imaging.weights import DLIB_LANDMARKS, DLIB_RESNET, locate
 
-SHIFT = 0.8  # of the origin towards `_nobody`; all the way costs accuracy on good photos
+SHIFT = 0.7  # of the origin towards `_nobody`; all the way costs accuracy on good photos
 BATCH = 4  # larger batches spill out of the cache
 
 
 def deep(views: NDArray[np.uint8]) -> resnet.Floats:
     """Describe aligned RGB views (n, 128, 128, 3) as rows (n, 128)."""
     dlib, landmarks, network = load()
+    both_ways = np.concatenate([views, views[:, :, ::-1]])  # their mean is steadier than either
     # Where dlib's own detector would put its box, which is what the landmarks were trained on.
     corners = ALIGNED_POSE @ np.array([[-0.42, 0.42], [-0.36, 0.48], [1, 1]])
     box = dlib.rectangle(*np.round((corners[:2].T.ravel() + 0.5) * CHIP_SIDE).astype(int).tolist())
-    chips = np.stack([dlib.get_face_chip(v, landmarks(v, box), resnet.SIDE) for v in views])
+    chips = np.stack([dlib.get_face_chip(v, landmarks(v, box), resnet.SIDE) for v in both_ways])
     rows = [network(chips[start : start + BATCH]) for start in range(0, len(chips), BATCH)]
-    return np.concatenate(rows) - SHIFT * _nobody()
+    embeddings: resnet.Floats = np.concatenate(rows).reshape(2, len(views), -1).mean(axis=0)
+    return embeddings - SHIFT * _nobody()
 
 
 @cache

@@ -28,6 +28,7 @@ class Descriptor:
         agreement_weight: how much the discriminant axes count beside plain likeness.
         variants: the changes of view under which a training face is described, the first none.
             They show even one photo's person varying.
+        least_width: faces narrower than this, in pixels, begin to look alike to it.
         window: the part of the face plane that it needs; None leaves that to the model's framing.
     """
 
@@ -39,6 +40,7 @@ class Descriptor:
     agreement_weight: float = 4
     variants: tuple[Placement, ...] = (np.eye(3), WIDER)
     color: bool = False
+    least_width: float = 0
     window: Placement | None = None
 
     @property
@@ -100,6 +102,7 @@ DESCRIPTORS = {
         agreement_weight=2,
         variants=(np.eye(3),),
         color=True,
+        least_width=36,
         window=CHIP_REGION,
     ),
 }

@@ -63,7 +63,7 @@ class Detector(ABC):
         """Look for a large face in copies turned each way."""
         height, width = pixels.shape[:2]
         span, side = max(width, height), 240
-        guesses = []
+        guesses: list[Placement] = []
         for angle in (-TILT, TILT):
             region = placement(width / 2, height / 2, span, span, angle)
             found = self._scan(sample(pixels, region, side), side / 6, finely=False)
@@ -174,7 +174,7 @@ class YuNet(Detector):
 
     def _scan(self, pixels: Pixels, smallest: float, finely: bool) -> list[Placement]:
         scale = min((1.5 if finely else 1) * self.SMALLEST / smallest, 2)
-        guesses = []
+        guesses: list[Placement] = []
         while True:
             copy, to_picture = _working_copy(pixels, scale, margin=0)
             guesses += [to_picture @ pose for pose, _ in self._detect(copy)]

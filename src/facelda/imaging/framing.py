@@ -79,6 +79,10 @@ class Framing:
             return face.pose
         return self.crop_pose if self.trusts_all or self._has_crop_shape(face) else USUAL_CROP
 
+    def width(self, face: Face) -> float:
+        """Of the face, in the pixels of its photo."""
+        return width_of(self.pose(face)) * face.size[0] if face.is_whole else max(face.box[2:])
+
     def view(self, face: Face) -> Placement:
         """The region of the face's chip to describe."""
         if not self.follows_crops:
@@ -88,7 +92,7 @@ class Framing:
         return self.pose(face) @ np.linalg.inv(self.crop_pose)
 
     def is_approximate(self, face: Face) -> bool:
-        """Whether the view was made another way than most of the model's, so may be a little off."""
+        """Whether the view was made otherwise than most of the model's, so may be a bit off."""
         return self.view(face) is not WHOLE_CHIP if self.follows_crops else face.pose is None
 
     def _has_crop_shape(self, face: Face) -> bool:

@@ -17,6 +17,8 @@ from facelda.recognition.settings import Settings
 from facelda.recognition.trials import number_shots, run_trials
 from facelda.subspace.arrays import Floats
 
+TINY_FACE_LUCK = 1.0
+
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
@@ -70,9 +72,13 @@ class Gallery:
         if self.matcher is None:
             return np.empty((len(rows), 0)), np.empty((len(rows), 0))
         closeness, evidence = self.matcher.compare(rows)
-        scores = self.review.identify.score(evidence)
-        scores[[self._is_reframed(face) for face in faces]] -= SEARCH_LUCK
-        return closeness, scores
+        discounts = np.reshape([self.discount(face) for face in faces], (-1, 1))
+        return closeness, self.review.identify.score(evidence) - discounts
+
+    def discount(self, face: Face) -> float:
+        """What to take from this face's scores, for luck that the calibration has not seen."""
+        is_tiny = self.framing.width(face) < self.settings.descriptor.least_width
+        return SEARCH_LUCK * self._is_reframed(face) + TINY_FACE_LUCK * is_tiny
 
     def _is_reframed(self, face: Face) -> bool:
         return self.settings.descriptor.window is None and self.framing.is_approximate(face)

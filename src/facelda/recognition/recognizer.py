@@ -18,7 +18,7 @@ from facelda.recognition import storage
 from facelda.recognition.arguments import labelled_images, listed_images
 from facelda.recognition.calibration import threshold_for
 from facelda.recognition.gallery import Gallery
-from facelda.recognition.intake import Progress, batches, origin_of, take_in
+from facelda.recognition.intake import Progress, batches, take_in
 from facelda.recognition.matches import Match, Verification, is_accepted
 from facelda.recognition.probes import (
     Boxes,
@@ -187,9 +187,11 @@ class Recognizer:
         gallery = self.gallery
         if gallery.matcher is None:
             raise ParameterError("Nobody is enrolled; verifying needs at least one person.")
-        rows = gallery.describe([main_face(gallery, image, 1), main_face(gallery, other, 2)])
+        faces = [main_face(gallery, image, 1), main_face(gallery, other, 2)]
+        rows = gallery.describe(faces)
         evidence = gallery.matcher.space.pair_evidence(rows[:1], rows[1:])
         score = float(gallery.review.verify.score(evidence)[0, 0])
+        score -= max(map(gallery.discount, faces))
         return Verification(is_accepted(score, self.threshold), score)
 
     def enroll(

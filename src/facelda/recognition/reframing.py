@@ -3,8 +3,6 @@
 A detector cannot tell exactly how someone would have cropped a face, and a few pixels matter.
 """
 
-import numpy as np
-
 from facelda.imaging.describe import Descriptor
 from facelda.imaging.faces import Face
 from facelda.imaging.geometry import Placement, placement
@@ -17,7 +15,7 @@ SEARCH_LUCK = 0.6  # the score that a stranger gains from so many tries
 def reframed(face: Face, region: Placement, descriptor: Descriptor, space: Space) -> Placement:
     """The region after each step's best moves across, down and in size."""
     for step in STEPS:
-        moves = [np.eye(3)]
+        moves = [placement(0, 0, 1, 1)]
         for signed in (step, -step):
             zoom = 1 + 1.6 * signed
             moves += [
