@@ -18,7 +18,6 @@ from functools import partial
 from itertools import groupby, product
 
 import numpy as np
-from scipy.optimize import linprog
 
 from benchmarks.face_sets import development_part
 from facelda.imaging.framing import Framing
@@ -33,12 +32,13 @@ from facelda.subspace.neighbours import unit_rows
 
 SETS = ("orl", "yale", "yaleb", "cmu", "lfw")
 PEOPLE = (1, 2, 3, 5, 8, 15, 30, 60)
-BANDS = (1, 3, 8, 15, 60)  # of sizes, each of which must keep the rate
+BANDS = (1, 3, 8, 15, 60)  # the largest size in each; one for each of MARGIN_SIZES
 SHOTS = (1, 2, 3, 5, 8)
-DRAWS = 80  # galleries of one person from each set; fewer as they grow
+DRAWS = 120  # galleries of one person from each set; fewer as they grow
 LEAST_STRANGERS = 3
 RATE = 0.01
-WORST_RATE = 0.014  # allowed to the worst of some twenty groups, each of a few people
+WORST_RATE = 0.014  # allowed to the worst of several sets, each of a few people
+LONE_RATE = 0.008  # to a set that alone has galleries so large
 
 
 @dataclass
@@ -134,11 +134,11 @@ def regressed(observations: list[Observation], task: str) -> TailPrior:
         np.linalg.lstsq(np.hstack([in_set, terms]), targets)[0], [len(names)]
     )
     level, log_scale = np.vstack([intercepts.mean(axis=0), slopes]).T.round(4).tolist()
-    return TailPrior(level, log_scale, 1, 1, 0, 0, 0, 0)
+    return TailPrior(level, log_scale, 1, [0] * len(BANDS), 0)
 
 
 class Search:
-    """For one task, the inertias and margins that accept the most of the right people."""
+    """For one task, the inertia and margins that accept the most of the right people."""
 
     def __init__(self, observations: list[Observation], task: str, identify: TailPrior) -> None:
         self.task, self.bare = task, regressed(observations, task)
@@ -168,30 +168,27 @@ class Search:
         return found
 
     def with_margins(self, prior: TailPrior) -> TailPrior:
-        """The least margins that keep every group within WORST_RATE."""
-        needed = [
-            np.quantile(strangers, 1 - WORST_RATE)
-            for strangers, _ in self.surpluses(prior).values()
-        ]
-        inertia = prior.level_inertia
-        effects = np.array(
-            [
-                [1, np.mean([inertia / (each.size.people - 1 + inertia) for each, *_ in members])]
-                for members in self.groups.values()
-            ]
-        )
-        margins = linprog([1, 0.3], -effects, -np.array(needed), bounds=[(None, None), (0, None)]).x
-        margin, blind_margin = margins.round(3).tolist()
-        return replace(prior, margin=margin, blind_margin=blind_margin)
+        """In each band of sizes, the least margin that keeps the worst set within its limit."""
+        for _ in range(3):  # a margin reaches into the bands beside its own
+            surpluses, margins = self.surpluses(prior), []
+            for band, margin in zip(BANDS, prior.margins, strict=True):
+                sets = [strangers for (_, b), (strangers, _) in surpluses.items() if b == band]
+                limit = WORST_RATE if len(sets) > 1 else LONE_RATE
+                margins.append(
+                    round(margin + float(max(np.quantile(s, 1 - limit) for s in sets)), 3)
+                )
+            prior = replace(prior, margins=margins)
+        return prior
 
     def best(self) -> TailPrior:
         priors = [
-            self.with_margins(TailPrior(self.bare.level, self.bare.log_scale, a, b, 0, 0, c, d))
-            for a, b, c, d in product((3, 8), (10, 40), (0, 0.1, 0.2, 0.3, 0.4), (4, 8))
+            self.with_margins(replace(self.bare, inertia=inertia, ease_margin=ease))
+            for inertia, ease in product((4, 8, 16), (0, 0.1, 0.2, 0.3, 0.4))
         ]
-        return max(
-            priors, key=lambda p: np.mean([np.mean(e >= 0) for _, e in self.surpluses(p).values()])
-        )
+        return max(priors, key=self.share_accepted)
+
+    def share_accepted(self, prior: TailPrior) -> float:
+        return np.mean([np.mean(enrolled >= 0) for _, enrolled in self.surpluses(prior).values()])
 
     def print_rates(self, prior: TailPrior) -> None:
         print(f"{self.task}: percent accepted of strangers / of the right people, by gallery size")

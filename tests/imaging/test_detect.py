@@ -3,14 +3,14 @@ import numpy as np
 import pytest
 
 from facelda import MissingDependencyError
-from facelda.imaging.detect import Haar, YuNet
+from facelda.imaging.detect import Haar, detector_named
 from facelda.imaging.geometry import separation, width_of
 from tests.helpers import grey, yale
 
 
-@pytest.fixture(params=[Haar, YuNet])
+@pytest.fixture(params=["haar", "yunet"])
 def detector(request, yunet_weights):
-    return request.param()
+    return detector_named(request.param)
 
 
 @pytest.mark.parametrize("scale", [0.5, 3, 6])
@@ -36,6 +36,12 @@ def test_a_tilted_face_is_found_and_roughly_levelled(detector, faces, degrees):
 @pytest.mark.parametrize("shape", [(1, 1), (1, 900), (900, 2), (30, 30), (480, 640)])
 def test_noise_of_any_shape_has_no_face(detector, shape):
     assert detector.find(np.random.default_rng(0).integers(0, 256, shape, np.uint8)) == []
+
+
+def test_a_photo_is_aligned_the_same_every_time(detector, faces):
+    for photo in map(grey, yale(faces, 3)):
+        first, *again = (detector.find(photo)[0].tolist() for _ in range(4))
+        assert again == [first] * 3
 
 
 def test_an_opencv_without_cascades_is_named_with_the_cure(monkeypatch):

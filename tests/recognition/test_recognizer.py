@@ -184,10 +184,6 @@ def test_photos_with_no_faces_do_not_train():
 
 @pytest.mark.parametrize("options", [{"detector": "yunet"}, {"features": "deep"}])
 def test_missing_weights_say_how_to_get_them(options):
-    from facelda.imaging import deep, faces
-
-    faces.detector_named.cache_clear()
-    deep.load.cache_clear()
     with pytest.raises(MissingDependencyError, match="facelda download"):
         Recognizer.train(*labelled(drawn_albums()), **options)
 

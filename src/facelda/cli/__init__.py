@@ -19,10 +19,13 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
-            app(prog_name="facelda", standalone_mode=False)
+            with app.make_context("facelda", sys.argv[1:]) as context:
+                app.invoke(context)
         finally:
             sys.stdout.flush()  # here, so that a closed pipe or a full disk is handled below
-    except (KeyboardInterrupt, click.Abort):
+    except click.exceptions.Exit as done:
+        sys.exit(done.exit_code)
+    except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -12,7 +12,7 @@ from facelda.experiments.dataset import Dataset
 from facelda.experiments.jobs import Jobs
 from facelda.experiments.results import Evaluation, Result
 from facelda.experiments.splits import Split, Splitter
-from facelda.imaging.faces import resolve_detector
+from facelda.imaging.detect import resolve_detector
 from facelda.imaging.read import ImageLike
 from facelda.recognition.arguments import labelled_images
 from facelda.recognition.intake import Progress

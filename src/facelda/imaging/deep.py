@@ -2,6 +2,7 @@
 
 import hashlib
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -47,13 +48,16 @@ def _nobody() -> resnet.Floats:
     return mean
 
 
-@cache
 def load() -> tuple[Any, Any, resnet.ResNet]:
+    return _load(locate(DLIB_LANDMARKS), locate(DLIB_RESNET))
+
+
+@cache
+def _load(landmarks: Path, network: Path) -> tuple[Any, Any, resnet.ResNet]:
     try:
         import dlib
     except ImportError:
         raise MissingDependencyError(
             "Deep features need dlib. Install facelda's `deep` extra, or `pip install dlib-bin`."
         ) from None
-    network = resnet.ResNet(locate(DLIB_RESNET).read_bytes())
-    return dlib, dlib.shape_predictor(str(locate(DLIB_LANDMARKS))), network
+    return dlib, dlib.shape_predictor(str(landmarks)), resnet.ResNet(network.read_bytes())

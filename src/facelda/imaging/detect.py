@@ -6,13 +6,14 @@ out false finds, and aligns a face alike whatever the size of the picture it cam
 
 import threading
 from abc import ABC, abstractmethod
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
-from facelda.errors import MissingDependencyError
+from facelda.errors import MissingDependencyError, ParameterError
 from facelda.imaging.geometry import (
     Pixels,
     Placement,
@@ -25,13 +26,14 @@ from facelda.imaging.geometry import (
     separation,
     width_of,
 )
-from facelda.imaging.weights import YUNET, locate
+from facelda.imaging.weights import YUNET, is_present, locate
 
 SMALLEST_FACE = 36  # pixels
 MOST_FACES_ACROSS = 60
 PORTRAIT_SIDE = 400  # a picture this small is searched for large faces first
 THUMBNAIL_SIDE = 200
 TILT = np.radians(22)
+MOST_LOOKS, SETTLED_ANGLE, SETTLED_SIZE = 4, np.radians(3), 0.12
 
 _loading = threading.Lock()
 
@@ -58,6 +60,20 @@ class Detector(ABC):
         # A scan at the finest size is the slow one, and is not worth making twice.
         least = finest if usual > finest else max(finest, short / 8)
         return poses or self._confirmed(pixels, self._scan(pixels, least, finely=True))
+
+    def near(self, pixels: Pixels, guess: Placement) -> Placement | None:
+        """The pose of the face at about this place and size, if there is one."""
+        # A look is drawn towards its guess, so one that moved far is taken again.
+        found = None
+        for _ in range(MOST_LOOKS):
+            pose = self._look(pixels, guess)
+            if pose is None:
+                break
+            found, change = pose, np.linalg.solve(guess, pose)
+            if abs(angle_of(change)) < SETTLED_ANGLE and abs(width_of(change) - 1) < SETTLED_SIZE:
+                break
+            guess = pose
+        return found
 
     def _scan_tilted(self, pixels: Pixels) -> list[Placement]:
         """Look for a large face in copies turned each way."""
@@ -87,8 +103,7 @@ class Detector(ABC):
         return self._local.engine
 
     @abstractmethod
-    def near(self, pixels: Pixels, guess: Placement) -> Placement | None:
-        """The pose of the face at about this place and size, if there is one."""
+    def _look(self, pixels: Pixels, guess: Placement) -> Placement | None: ...
 
     @abstractmethod
     def _scan(self, pixels: Pixels, smallest: float, finely: bool) -> list[Placement]: ...
@@ -124,12 +139,14 @@ class Haar(Detector):
         if finely:  # what the cascade missed one way round, it often sees the other
             copy = cv2.flip(copy, 1)
             to_picture = to_picture @ placement(copy.shape[1], 0, -1, 1)
-        step, neighbours = (1.12, 1) if finely else (1.3, 0)
-        boxes = self._engine.detectMultiScale(copy, step, neighbours, minSize=(least, least))
+        step = 1.12 if finely else 1.3
+        boxes = self._windows(copy, step, minSize=(least, least))
+        # Grouping drops a lone box, which in the coarse scan is worth a second look.
+        groups = cv2.groupRectangles(boxes if finely else 2 * boxes, 1, 0.3)[0]
         flip = placement(0, 0, -1 if finely else 1, 1)
-        return [to_picture @ box_placement(*box) @ flip for box in boxes]
+        return [to_picture @ box_placement(*box) @ flip for box in groups]
 
-    def near(self, pixels: Pixels, guess: Placement) -> Placement | None:
+    def _look(self, pixels: Pixels, guess: Placement) -> Placement | None:
         region = guess @ placement(0, 0, self.PATCH_SPAN, self.PATCH_SPAN)
         patch = grey(sample(pixels, region, self.PATCH))
         votes = self._votes(patch)
@@ -142,9 +159,14 @@ class Haar(Detector):
 
     def _votes(self, patch: Pixels) -> Pixels:
         """The centre and side of each window that fires, in patch widths from the middle."""
-        boxes = self._engine.detectMultiScale(patch, 1.1, 0, minSize=(46, 46), maxSize=(84, 84))
+        boxes = self._windows(patch, 1.1, minSize=(46, 46), maxSize=(84, 84))
         x, y, side, _ = np.reshape(boxes, (-1, 4)).T / self.PATCH
         return np.stack([x + side / 2 - 0.5, y + side / 2 - 0.5, side], axis=1)
+
+    def _windows(self, pixels: Pixels, step: float, **limits: tuple[int, int]) -> list[list[int]]:
+        """The boxes in which the cascade fires; sorted, as its threads find them in any order."""
+        boxes = self._engine.detectMultiScale(pixels, step, 0, **limits)
+        return sorted(np.reshape(boxes, (-1, 4)).tolist())
 
 
 class YuNet(Detector):
@@ -156,11 +178,10 @@ class YuNet(Detector):
     SMALLEST, LARGEST = 16, 260  # the faces it sees well, in pixels
     PATCH, PATCH_SPAN = 128, 1.8
     LEAST_CONFIDENCE = 0.7
-    LEVEL_ENOUGH = np.radians(3)
 
-    def __init__(self) -> None:
+    def __init__(self, weights: Path) -> None:
         super().__init__()
-        self._weights = np.fromfile(locate(YUNET), np.uint8)
+        self._weights = np.fromfile(weights, np.uint8)
 
     def _load(self) -> Any:
         logging = cv2.utils.logging
@@ -181,17 +202,6 @@ class YuNet(Detector):
             if min(copy.shape[:2]) <= self.LARGEST:
                 return guesses
             scale /= 4
-
-    def near(self, pixels: Pixels, guess: Placement) -> Placement | None:
-        # Its landmarks understate a tilt, so a tilted face is levelled in steps.
-        pose = self._look(pixels, guess)
-        for _ in range(3):
-            if pose is None or abs(angle_of(np.linalg.solve(guess, pose))) < self.LEVEL_ENOUGH:
-                break
-            guess, pose = pose, self._look(pixels, pose)
-            if pose is None:
-                return guess
-        return pose
 
     def _look(self, pixels: Pixels, guess: Placement) -> Placement | None:
         region = guess @ placement(0, 0, self.PATCH_SPAN, self.PATCH_SPAN)
@@ -232,4 +242,17 @@ def _working_copy(pixels: Pixels, scale: float, margin: float) -> tuple[Pixels, 
     return copy, placement(-pad / scale, -pad / scale, 1 / scale, 1 / scale)
 
 
-DETECTORS: dict[str, type[Detector]] = {"haar": Haar, "yunet": YuNet}
+DETECTORS = ("haar", "yunet")
+_haar, _yunet = cache(Haar), cache(YuNet)
+
+
+def detector_named(name: str) -> Detector:
+    return _haar() if name == "haar" else _yunet(locate(YUNET))
+
+
+def resolve_detector(name: str) -> str:
+    if name == "auto":
+        return "yunet" if is_present(YUNET) else "haar"
+    if name not in (*DETECTORS, "none"):
+        raise ParameterError(f"detector={name!r} must be 'auto', 'yunet', 'haar' or 'none'.")
+    return name

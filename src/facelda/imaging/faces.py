@@ -1,13 +1,11 @@
 """Cut faces out of photos as chips: small squares from which every descriptor is computed."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import cv2
 import numpy as np
 
-from facelda.errors import ParameterError
-from facelda.imaging.detect import DETECTORS, THUMBNAIL_SIDE, Detector
+from facelda.imaging.detect import THUMBNAIL_SIDE, detector_named
 from facelda.imaging.geometry import (
     Box,
     Pixels,
@@ -20,7 +18,6 @@ from facelda.imaging.geometry import (
     width_of,
 )
 from facelda.imaging.read import Picture
-from facelda.imaging.weights import YUNET, is_present
 
 CHIP_SIDE = 128
 CHIP_REGION = placement(0, -0.05, 1.6, 1.6)  # in the face plane: the head, with a margin
@@ -49,19 +46,6 @@ class Face:
     is_whole: bool
     size: tuple[int, int]
     box: Box
-
-
-def resolve_detector(name: str) -> str:
-    if name == "auto":
-        return "yunet" if is_present(YUNET) else "haar"
-    if name not in (*DETECTORS, "none"):
-        raise ParameterError(f"detector={name!r} must be 'auto', 'yunet', 'haar' or 'none'.")
-    return name
-
-
-@cache
-def detector_named(name: str) -> Detector:
-    return DETECTORS[name]()
 
 
 def find_faces(

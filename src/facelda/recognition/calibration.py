@@ -18,7 +18,9 @@ from facelda.subspace.arrays import Floats
 
 PRIORS_FILE = Path(__file__).with_name("priors.json")
 TAIL_SHARE = 0.1
-MOST_EASE = 20
+MOST_EASE = 15
+SCALE_INERTIA = 100  # people; a tail's scale takes many more to judge than its level
+MARGIN_SIZES = (1, 2.5, 6.5, 15, 40)  # people
 LARGEST_MEASURED = 60  # people; the prior is not stretched past the galleries it has seen
 
 
@@ -59,23 +61,18 @@ class TailPrior:
     """
     Attributes:
         level, log_scale: coefficients of `size_terms`.
-        level_inertia, scale_inertia: the number of people whose word weighs as much as the prior.
-        margin, blind_margin: scales added to the level for what the estimate may have missed,
-            always and in the measure that it rests on the prior.
-        ease_margin: the same for each scale by which the gallery's own held-out photos clear the
-            prior. Where one person's photos are that alike, as with one camera and one backdrop,
+        inertia: the number of people whose word on the level weighs as much as the prior's.
+        margins: scales added to the level at each of MARGIN_SIZES, for what the estimate may miss.
+        ease_margin: the same for each scale by which most of the gallery's held-out photos clear
+            the prior. Where one person's photos are that alike, as with one camera and one backdrop,
             the likest strangers are closer too.
-        unknown_ease: what to assume of a gallery with no photo to hold out.
     """
 
     level: list[float]
     log_scale: list[float]
-    level_inertia: float
-    scale_inertia: float
-    margin: float
-    blind_margin: float
+    inertia: float
+    margins: list[float]
     ease_margin: float
-    unknown_ease: float
 
     def expected(self, size: Size) -> Tail:
         terms = size_terms(size)
@@ -89,12 +86,11 @@ class TailPrior:
         prior = self.expected(size)
         others = size.people - 1 if len(excesses) else 0
         own = Tail.of(excesses) if others else Tail(0, 1)
-        trust, scale_trust = (
-            others / (others + n) for n in (self.level_inertia, self.scale_inertia)
-        )
-        level = trust * own.level + self.margin + (1 - trust) * self.blind_margin
-        ease = np.clip(np.median(genuine), 0, MOST_EASE) if len(genuine) else self.unknown_ease
-        level += self.ease_margin * float(ease)
+        trust, scale_trust = (others / (others + n) for n in (self.inertia, SCALE_INERTIA))
+        margin = np.interp(np.log(size.people), np.log(MARGIN_SIZES), self.margins)
+        level = trust * own.level + float(margin)
+        if len(genuine):
+            level += self.ease_margin * float(np.clip(np.quantile(genuine, 0.25), 0, MOST_EASE))
         scale = scale_trust * own.scale + 1 - scale_trust
         return Tail(prior.level + prior.scale * level, prior.scale * scale)
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Literal, Self, overload
 
 from facelda.errors import ImageError, NoFaceError, ParameterError, SourceError
-from facelda.imaging.faces import Face, resolve_detector
+from facelda.imaging.detect import resolve_detector
+from facelda.imaging.faces import Face
 from facelda.imaging.listing import Skipped
 from facelda.imaging.names import clean_name
 from facelda.imaging.parallel import map_shares

@@ -7,7 +7,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from facelda.imaging.faces import detector_named
+from facelda.imaging.detect import detector_named
 from facelda.imaging.geometry import placement, sample
 from facelda.imaging.read import read_image
 

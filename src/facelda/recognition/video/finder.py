@@ -6,14 +6,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from facelda.imaging.detect import THUMBNAIL_SIDE, Detector
+from facelda.imaging.detect import THUMBNAIL_SIDE, Detector, detector_named, resolve_detector
 from facelda.imaging.faces import (
     CHIP_SIDE,
     Face,
     aligned,
     as_crop,
-    detector_named,
-    resolve_detector,
 )
 from facelda.imaging.geometry import (
     Box,
