@@ -10,6 +10,7 @@ central is the one judged. The YuNet row needs its weights in the test data's `m
 import argparse
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from benchmarks import peers
 from benchmarks.face_sets import DATA, Album, album, lfw_32
 from benchmarks.tables import print_markdown
 from facelda import Recognizer
+from facelda.imaging.describe import DESCRIPTORS
 from facelda.imaging.faces import find_faces
 from facelda.imaging.geometry import box_placement, sample
 from facelda.imaging.read import read_image
@@ -28,6 +30,7 @@ from facelda.imaging.read import read_image
 CROP_SETS = ("orl", "yaleb")
 CLOSED = (("orl", 2), ("orl", 5), ("yale", 2), ("yale", 5), ("yaleb", 2), ("yaleb", 5), ("lfw", 4))
 OPEN = (("orl", 20, 5), *((s, n, 5) for s in ("orl", "yale") for n in (1, 2, 3)), ("lfw", 32, 4))
+MOST_TESTED = 12  # photos of one person in one split; only Yale B has more
 TITLES = {"orl": "ORL", "yale": "Yale", "yaleb": "Yale B", "lfw": "LFW-32"}
 
 Labelled = list[tuple[str, Path]]
@@ -53,9 +56,10 @@ def splits(face_set: str, count: int | None, k: int, repeats: int) -> Iterator[t
         shuffled = {name: rng.permutation(people[name]) for name in chosen}
         train, test = (
             [(name, path) for name in chosen for path in shuffled[name][part]]
-            for part in (slice(k), slice(k, None))
+            for part in (slice(k), slice(k, k + MOST_TESTED))
         )
         others = [path for name in people if name not in chosen for path in people[name]]
+        others = rng.permutation(others).tolist()[: 40 * (count or 0) + 60]
         yield train, test, others + outsiders if count else []
 
 
@@ -142,7 +146,22 @@ def open_set(tool: Tool, face_set: str, count: int, k: int, repeats: int) -> str
     return f"{100 * np.mean(right):.1f} / {100 * np.mean(wrong):.1f}"
 
 
+def remember_embeddings() -> None:
+    """The same face comes up in many splits, and the network is the slow part."""
+    descriptor = DESCRIPTORS["deep"]
+
+    @cache
+    def embed(view: bytes) -> np.ndarray:
+        shape = 1, descriptor.side, descriptor.side, 3
+        return descriptor.compute(np.frombuffer(view, np.uint8).reshape(shape))[0]
+
+    DESCRIPTORS["deep"] = replace(
+        descriptor, compute=lambda views: np.array([embed(v.tobytes()) for v in views])
+    )
+
+
 def main() -> None:
+    remember_embeddings()
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--repeats", type=int, default=10)
     parser.add_argument("--only", action="append", choices=TOOLS)

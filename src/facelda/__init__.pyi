@@ -21,6 +21,7 @@ from .experiments.results import Evaluation as Evaluation
 from .recognition.matches import Match as Match
 from .recognition.matches import Verification as Verification
 from .recognition.recognizer import Recognizer as Recognizer
+from .recognition.report import Report as Report
 from .recognition.video.tracker import Sighting as Sighting
 from .recognition.video.visits import Visit as Visit
 from .recognition.video.watching import Frame as Frame

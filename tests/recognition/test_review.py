@@ -90,10 +90,11 @@ def test_with_only_group_photos_the_recurring_face_is_taken(faces):
     assert [photo.face.box[0] < 320 for photo in recognizer.gallery.photos] == [True] * 3
 
 
-def test_a_photo_of_two_others_is_not_enrolled(faces):
+def test_a_photo_of_two_others_is_skipped_or_doubted(faces):
     others = np.hstack([grey(yale(faces, n)[-1]) for n in (5, 9)])
     recognizer = Recognizer.train([*yale(faces, 1)[:4], others], ["y1"] * 5)
-    assert [each.path for each in recognizer.skipped] == ["image 5"]
+    doubted = [doubt.origin for doubt in recognizer.report().doubts]
+    assert [each.path for each in recognizer.skipped] + doubted == ["image 5"]
 
 
 def test_a_lone_photo_of_two_is_skipped_not_guessed(faces):

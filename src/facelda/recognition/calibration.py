@@ -20,7 +20,7 @@ PRIORS_FILE = Path(__file__).with_name("priors.json")
 TAIL_SHARE = 0.1
 MOST_EASE = 15
 SCALE_INERTIA = 100  # people; a tail's scale takes many more to judge than its level
-MARGIN_SIZES = (1, 2.5, 6.5, 15, 40)  # people
+MARGIN_SIZES = (1, 2.5, 6.5, 18, 40)  # people
 LARGEST_MEASURED = 60  # people; the prior is not stretched past the galleries it has seen
 
 
@@ -64,7 +64,7 @@ class TailPrior:
         inertia: the number of people whose word on the level weighs as much as the prior's.
         margins: scales added to the level at each of MARGIN_SIZES, for what the estimate may miss.
         ease_margin: the same for each scale by which most of the gallery's held-out photos clear
-            the prior. Where one person's photos are that alike, as with one camera and one backdrop,
+            the prior. Where one person's photos are that alike, as before one camera and backdrop,
             the likest strangers are closer too.
     """
 

@@ -132,8 +132,9 @@ def test_a_minute_of_poses_does_not_name_a_stranger_whom_single_frames_do(yunet,
     # The likest poses come last, and scores are raised until a photo of them passes.
     looks = [looks[index] for index in np.argsort(scores)]
     frames = filmed(dissolving(looks, 61 / len(looks), fade), 60)
+    last_scores = [yunet.identify(frame)[0].score for frame in frames[-6:]]
     lenient = copy(yunet)
-    lenient.gallery = easier(yunet.gallery, by=2.5 - max(scores))
+    lenient.gallery = easier(yunet.gallery, by=2.5 - np.median(last_scores))
     assert names_in(watched(lenient, frames[-12:], fps=3)[0]) != {None}
     assert names_in(watched(lenient, frames, fps=3)[0]) == {None}
 
