@@ -46,19 +46,24 @@ class Framing:
         peers = [face for face in faces if _resembles(face.size, size)]
         poses = [face.pose for face in peers if face.is_whole and face.pose is not None]
         pose = _upright_median(poses) if poses else USUAL_CROP
-        are_most = 2 * len(peers) >= len(faces)
-        if 2 * sum(face.is_whole for face in peers) < len(peers):
-            are_crops = False
-        elif poses and pose[0, 0] >= CROP_FILL:
-            are_crops = True
-        else:  # thumbnails that the detector cannot be relied on to align
-            seldom_found = 2 * len(poses) < len(peers) and _is_thumbnail_portrait(size)
-            are_crops = are_most and (seldom_found or pose[0, 0] * size[0] < TOO_SMALL_TO_ALIGN)
-        if not are_crops:
+        are_most, found_share = 2 * len(peers) >= len(faces), len(poses) / len(peers)
+        is_filled = bool(poses) and pose[0, 0] >= CROP_FILL
+        is_unalignable = are_most and (
+            (found_share < 0.75 and _is_thumbnail_portrait(size))
+            or pose[0, 0] * size[0] < TOO_SMALL_TO_ALIGN
+        )
+        if 2 * sum(face.is_whole for face in peers) < len(peers) or not (
+            is_filled or is_unalignable
+        ):
             return cls(None, USUAL_CROP, False, False)
-        agree = not poses or np.median([separation(pose, other) for other in poses]) < 0.12
-        is_unalignable = pose[0, 0] < CROP_FILL
-        return cls(size, pose, bool(are_most and (agree or is_unalignable)), False)
+        # Crops of one size, with the face in one place, were made with care.
+        are_careful = 2 * sizes[size] >= len(peers) and _spread(pose, poses) < 0.12
+        return cls(
+            size,
+            pose,
+            bool(are_most and (are_careful or is_unalignable or found_share < 0.75)),
+            False,
+        )
 
     def skips_detection(self, size: tuple[int, int]) -> bool:
         """Whether a picture of this size is certainly another of the model's crops."""
@@ -116,6 +121,10 @@ def _resembles(size: tuple[int, int], other: tuple[int, int]) -> bool:
 def _is_thumbnail_portrait(size: tuple[int, int]) -> bool:
     width, height = size
     return height < THUMBNAIL_SIDE and 0.6 * height <= width <= 1.1 * height
+
+
+def _spread(usual: Placement, poses: list[Placement]) -> float:
+    return float(np.median([separation(usual, pose) for pose in poses] or 0))
 
 
 def _upright_median(poses: list[Placement]) -> Placement:
