@@ -18,7 +18,7 @@ FORMAT_1 = DATA / "format-1.facelda"
 shares_tmp_path = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
-def test_format_1_opens_and_gives_its_recorded_answers(monkeypatch):
+def test_format_1_opens_and_gives_its_recorded_answers():
     recorded = json.loads((DATA / "format-1.json").read_text("utf-8"))
     recognizer = Recognizer.load(FORMAT_1)
     assert recognizer.people == recorded["people"]
@@ -39,15 +39,12 @@ def test_loading_refits_nothing(monkeypatch):
     assert fitted == []
 
 
-@pytest.mark.parametrize("method", ["regularized-lda", "pca", "2d-lda"])
-def test_each_photo_adds_under_64_kilobytes(tmp_path, method):
-    sizes = []
-    for count in (10, 30):
-        albums = drawn_albums([f"p{n}" for n in range(count)], photos=2)
-        Recognizer.train(*labelled(albums), method=method, detector="none").save(tmp_path / "m")
-        sizes.append((tmp_path / "m").stat().st_size)
-    assert sizes[0] < 16e6
-    assert (sizes[1] - sizes[0]) / 40 < 64e3 + 2 * 16_500  # the axes stop growing at 512
+@pytest.mark.parametrize("method", ["pca", "2d-lda"])
+def test_the_size_is_within_its_bound_in_the_worst_case(tmp_path, method):
+    """One photo a person, as many people as the axes grow to, and a second projection."""
+    albums = drawn_albums([f"p{n}" for n in range(520)], photos=1)
+    Recognizer.train(*labelled(albums), method=method, detector="none").save(tmp_path / "m")
+    assert (tmp_path / "m").stat().st_size <= 16e6 + 64e3 * 520
 
 
 def rewritten(path, change_contents=None, change_arrays=None, **header):

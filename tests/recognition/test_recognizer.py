@@ -129,6 +129,18 @@ def test_identify_many_agrees_with_identify_and_can_go_past_a_bad_image(drawn_mo
     assert last.name == "Ben"
 
 
+def test_a_generator_may_reuse_its_array():
+    def in_one_buffer(images):
+        frame = np.empty_like(images[0])
+        for image in images:
+            frame[:] = image
+            yield frame
+
+    images, names = labelled(drawn_albums())
+    recognizer = Recognizer.train(in_one_buffer(images), names, detector="none")
+    assert names_in(recognizer, in_one_buffer(images)) == names
+
+
 def test_verify_works_for_people_never_enrolled(faces, orl_model):
     same = [orl_model.verify(*orl(faces, n, (1, 3))) for n in range(21, 41)]
     different = [orl_model.verify(orl(faces, n)[0], orl(faces, n + 1)[0]) for n in range(1, 40)]

@@ -13,12 +13,13 @@ from facelda.errors import MissingDependencyError
 from facelda.imaging import resnet
 from facelda.imaging.faces import ALIGNED_POSE, CHIP_SIDE
 from facelda.imaging.weights import DLIB_LANDMARKS, DLIB_RESNET, locate
+from facelda.subspace.arrays import Floats
 
 SHIFT = 0.7  # of the origin towards `_nobody`; all the way costs accuracy on good photos
 BATCH = 4  # larger batches spill out of the cache
 
 
-def deep(views: NDArray[np.uint8]) -> resnet.Floats:
+def deep(views: NDArray[np.uint8]) -> Floats:
     """Describe aligned RGB views (n, 128, 128, 3) as rows (n, 128)."""
     dlib, landmarks, network = load()
     both_ways = np.concatenate([views, views[:, :, ::-1]])  # their mean is steadier than either
@@ -27,12 +28,12 @@ def deep(views: NDArray[np.uint8]) -> resnet.Floats:
     box = dlib.rectangle(*np.round((corners[:2].T.ravel() + 0.5) * CHIP_SIDE).astype(int).tolist())
     chips = np.stack([dlib.get_face_chip(v, landmarks(v, box), resnet.SIDE) for v in both_ways])
     rows = [network(chips[start : start + BATCH]) for start in range(0, len(chips), BATCH)]
-    embeddings: resnet.Floats = np.concatenate(rows).reshape(2, len(views), -1).mean(axis=0)
+    embeddings: Floats = np.concatenate(rows).reshape(2, len(views), -1).mean(axis=0)
     return embeddings - SHIFT * _nobody()
 
 
 @cache
-def _nobody() -> resnet.Floats:
+def _nobody() -> Floats:
     """The mean embedding of some shapeless blobs.
 
     Dark, tiny and blurred faces all drift towards it. Seen from there, they stop looking alike.
@@ -44,7 +45,7 @@ def _nobody() -> resnet.Floats:
             noise.reshape(side, side), (resnet.SIDE,) * 2, interpolation=cv2.INTER_CUBIC
         )
         blobs.append(cv2.cvtColor(blob, cv2.COLOR_GRAY2RGB))
-    mean: resnet.Floats = load()[2](np.stack(blobs)).mean(axis=0)
+    mean: Floats = load()[2](np.stack(blobs)).mean(axis=0)
     return mean
 
 

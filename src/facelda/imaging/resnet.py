@@ -8,13 +8,13 @@ import io
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
+from facelda.subspace.arrays import Floats
+
 Convolution = tuple[Floats, Floats]  # kernels (height, width, in, out) and biases (out,)
 
 SIDE = 150

@@ -5,13 +5,13 @@ Every filter is separable, so filtering and pooling are matrix products. A batch
 to its mirror image and half is kept: a face and its reflection get the same descriptor.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
+from facelda.subspace.arrays import Floats
 
 SIDE = 64
 ORIENTATIONS = 8
@@ -144,7 +144,7 @@ def _derivatives() -> Floats:
     return np.concatenate([window[None], moments]).astype(np.float32)
 
 
-@cache
+@lru_cache(32)
 def _first_bins(count: int) -> NDArray[np.intp]:
     """For each pixel, its tile's bin for code 0, in bins laid out as (row, face, code, column)."""
     tile = np.arange(SIDE) * CODE_TILES // SIDE

@@ -52,11 +52,18 @@ def listed_images(images: Any) -> Iterator[ImageLike]:
         is_one &= images.dtype.kind not in "OU"
     else:
         is_one = isinstance(images, str | bytes | Image.Image) or not _are_iterable(images)
-    for image in [images] if is_one else images:
+    for image in [images] if is_one else _steady(images):
         if isinstance(image, str | os.PathLike) and os.path.isdir(image):  # noqa: PTH112 (never raises)
             yield from list_photos([Path(image)])
         else:
             yield image
+
+
+def _steady(images: Iterable[ImageLike]) -> Iterable[ImageLike]:
+    """Images are read in batches, and a generator may meanwhile refill the array it yielded."""
+    if not isinstance(images, Iterator):
+        return images
+    return (image.copy() if isinstance(image, np.ndarray) else image for image in images)
 
 
 def _are_iterable(*values: object) -> bool:
@@ -65,7 +72,7 @@ def _are_iterable(*values: object) -> bool:
 
 def _paired(names: list[str], images: Iterable[ImageLike]) -> Iterator[tuple[str, ImageLike]]:
     count = 0
-    for count, image in enumerate(images, 1):
+    for count, image in enumerate(_steady(images), 1):
         if count > len(names):
             break
         yield names[count - 1], image

@@ -134,7 +134,7 @@ def test_a_minute_of_poses_does_not_name_a_stranger_whom_single_frames_do(yunet,
     frames = filmed(dissolving(looks, 61 / len(looks), fade), 60)
     last_scores = [yunet.identify(frame)[0].score for frame in frames[-6:]]
     lenient = copy(yunet)
-    lenient.gallery = easier(yunet.gallery, by=2.5 - np.median(last_scores))
+    lenient.gallery = easier(yunet.gallery, by=3 - np.median(last_scores))
     assert names_in(watched(lenient, frames[-12:], fps=3)[0]) != {None}
     assert names_in(watched(lenient, frames, fps=3)[0]) == {None}
 
