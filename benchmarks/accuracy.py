@@ -1,6 +1,6 @@
 """facelda beside its peers, on the same splits of the public face sets.
 
-    python -m benchmarks.accuracy [--repeats 10] [--only facelda]...
+    python -m benchmarks.accuracy [--repeats 10] [--only facelda]... [--table nearest|strangers]
 
 facelda runs through its public interface, from the files, with default options. Identical files
 count once. A photo in which it finds no face is an error. In a photo with several faces the most
@@ -160,33 +160,42 @@ def remember_embeddings() -> None:
     )
 
 
-def main() -> None:
-    remember_embeddings()
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--repeats", type=int, default=10)
-    parser.add_argument("--only", action="append", choices=TOOLS)
-    options = parser.parse_args()
-    tools = {name: TOOLS[name] for name in options.only or TOOLS}
-    print("Percent of photos whose nearest person is right, with k training photos per person\n")
+def print_nearest(tools: dict[str, Tool], repeats: int) -> None:
+    print("\nPercent of photos whose nearest person is right, with k training photos per person\n")
     print_markdown(
         ["", *(f"{TITLES[face_set]}, k = {k}" for face_set, k in CLOSED)],
         (
-            [name, *(closed_set(tool, *case, options.repeats) for case in CLOSED)]
+            [name, *(closed_set(tool, *case, repeats) for case in CLOSED)]
             for name, tool in tools.items()
         ),
     )
+
+
+def print_strangers(tools: dict[str, Tool], repeats: int) -> None:
     print(
         "\nPercent of the enrolled named rightly / of strangers named, at each tool's threshold\n"
     )
-    rejecting = {name: tool for name, tool in tools.items() if name in REJECTING}
+    tools = {name: tool for name, tool in tools.items() if name in REJECTING}
     print_markdown(
-        ["Enrolled", *rejecting],
+        ["Enrolled", *tools],
         (
             [f"{TITLES[s]}, {n} {'people' if n > 1 else 'person'}, k = {k}"]
-            + [open_set(tool, s, n, k, options.repeats) for tool in rejecting.values()]
+            + [open_set(tool, s, n, k, repeats) for tool in tools.values()]
             for s, n, k in OPEN
         ),
     )
+
+
+def main() -> None:
+    tables = {"nearest": print_nearest, "strangers": print_strangers}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--repeats", type=int, default=10)
+    parser.add_argument("--only", action="append", choices=TOOLS)
+    parser.add_argument("--table", action="append", choices=tables)
+    options = parser.parse_args()
+    remember_embeddings()
+    for table in options.table or tables:
+        tables[table]({name: TOOLS[name] for name in options.only or TOOLS}, options.repeats)
 
 
 if __name__ == "__main__":

@@ -37,8 +37,9 @@ SHOTS = (1, 2, 3, 5, 8)
 DRAWS = 120  # galleries of one person from each set; fewer as they grow
 LEAST_STRANGERS = 3
 RATE = 0.01
-WORST_RATE = 0.014  # allowed to the worst of several sets, each of a few people
-LONE_RATE = 0.008  # to a set that alone has galleries so large
+# What the worst set may reach in each band. Larger galleries leave few people to be strangers, and
+# one pair of lookalikes then decides the rate, so they are held lower.
+LIMITS = (0.014, 0.014, 0.014, 0.006, 0.008)
 
 
 @dataclass
@@ -171,9 +172,8 @@ class Search:
         """In each band of sizes, the least margin that keeps the worst set within its limit."""
         for _ in range(3):  # a margin reaches into the bands beside its own
             surpluses, margins = self.surpluses(prior), []
-            for band, margin in zip(BANDS, prior.margins, strict=True):
+            for band, limit, margin in zip(BANDS, LIMITS, prior.margins, strict=True):
                 sets = [strangers for (_, b), (strangers, _) in surpluses.items() if b == band]
-                limit = WORST_RATE if len(sets) > 1 else LONE_RATE
                 margins.append(
                     round(margin + float(max(np.quantile(s, 1 - limit) for s in sets)), 3)
                 )

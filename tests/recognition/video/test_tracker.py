@@ -127,15 +127,21 @@ def test_a_minute_of_poses_does_not_name_a_stranger_whom_single_frames_do(yunet,
     def filmed(look, seconds):
         return list(film([Actor(look, size=0.4)], seconds, (240, 200), fps=3))
 
-    looks = [each for each in map(head, sorted((faces / "orl/s20").iterdir())) if each is not None]
-    scores = [yunet.identify(filmed(look, 1)[0])[0].score for look in looks]
-    # The likest poses come last, and scores are raised until a photo of them passes.
-    looks = [looks[index] for index in np.argsort(scores)]
+    def rated(person):
+        looks = map(head, sorted((faces / "orl" / person).iterdir()))
+        looks = [each for each in looks if each is not None]
+        return [yunet.identify(filmed(look, 1)[0])[0].score for look in looks], looks
+
+    # Of a stranger whose poses differ much, the likest comes last.
+    scores, looks = max(map(rated, ("s20", "s22", "s28", "s35")), key=lambda each: np.ptp(each[0]))
+    order = np.argsort(scores)
+    looks = [looks[index] for index in (*order[:2], *order[:2], *order[:2], *order[:3], order[-1])]
     frames = filmed(dissolving(looks, 61 / len(looks), fade), 60)
-    last_scores = [yunet.identify(frame)[0].score for frame in frames[-6:]]
+    # Scores are raised until the last second, seen alone, earns a name.
+    last_scores = [yunet.identify(frame)[0].score for frame in frames[-4:]]
     lenient = copy(yunet)
-    lenient.gallery = easier(yunet.gallery, by=3 - np.median(last_scores))
-    assert names_in(watched(lenient, frames[-12:], fps=3)[0]) != {None}
+    lenient.gallery = easier(yunet.gallery, by=2.4 - np.median(last_scores))
+    assert names_in(watched(lenient, frames[-4:], fps=3)[0]) != {None}
     assert names_in(watched(lenient, frames, fps=3)[0]) == {None}
 
 
