@@ -57,16 +57,19 @@ def test_the_examples_run(page, readers_folder, tmp_path):
     for line in commands(page):
         result = run(*shlex.split(line, comments=True)[1:], cwd=folder)
         assert result.returncode == 0, f"{line}\n{result.stderr}"
-    (folder / "example.py").write_text("\n".join(blocks(page, "python")), "utf-8")
-    result = subprocess.run(
-        [sys.executable, "example.py"], cwd=folder, capture_output=True, text=True
-    )
-    assert result.returncode == 0, result.stderr
+    # A page's blocks continue each other, but one that starts processes is a script of its own.
+    scripts = [block for block in blocks(page, "python") if "__main__" in block]
+    scripts.append("\n".join(block for block in blocks(page, "python") if block not in scripts))
+    for script in scripts:
+        (folder / "example.py").write_text(script, "utf-8")
+        result = subprocess.run([sys.executable, "example.py"], cwd=folder, capture_output=True)
+        assert result.returncode == 0, result.stderr.decode()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:
