@@ -19,6 +19,7 @@ from benchmarks.face_sets import DATA, album, lfw_32
 from benchmarks.timing import Row, best_seconds, compare, peak_mb
 from facelda import Recognizer
 from facelda.imaging.read import read_image
+from tests.helpers import labelled
 
 FACELDA = sys.executable, "-m", "facelda"
 
@@ -33,10 +34,6 @@ def rows() -> Iterator[Row]:
         yield from crop_rows()
         yield from photo_rows(folder)
         yield from change_rows(folder)
-
-
-def labelled(people: dict[str, list[Path]]) -> tuple[list[Path], list[str]]:
-    return [p for own in people.values() for p in own], [n for n in people for _ in people[n]]
 
 
 def crop_rows() -> Iterator[Row]:

@@ -58,7 +58,7 @@ class Dataset:
                 "for ready-made face crops, choose the detector 'none'."
             )
         found = {(photo.name, photo.origin): photo for photo in intake.photos}
-        broken = [each for each in intake.skipped if not each.reason.startswith(DETECTION_FAILURES)]
+        broken = [each for each in intake.skipped if each.reason not in DETECTION_FAILURES]
         unread = {each.path for each in broken}
         samples = [Sample(*key, found.get(key)) for key in listed if key[1] not in unread]
         return cls(given.description, settings, samples, given.skipped + broken)

@@ -16,7 +16,7 @@ from facelda.imaging.detect import resolve_detector
 from facelda.imaging.read import ImageLike
 from facelda.recognition.arguments import labelled_images
 from facelda.recognition.intake import Progress
-from facelda.recognition.settings import DEFAULT_METHOD, Settings, checked_rate
+from facelda.recognition.settings import DEFAULT_METHOD, DEFAULT_RATE, Settings, checked_rate
 from facelda.subspace.checks import check_choice
 from facelda.subspace.methods import METHODS
 
@@ -36,7 +36,7 @@ def evaluate(
     seed: int = 0,
     features: str = "texture",
     detector: str = "auto",
-    false_accept_rate: float = 0.01,
+    false_accept_rate: float = DEFAULT_RATE,
     split_identical: bool = False,
     n_jobs: int = -1,
     progress: Progress | None = None,

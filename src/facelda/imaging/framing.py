@@ -46,24 +46,20 @@ class Framing:
         peers = [face for face in faces if _resembles(face.size, size)]
         poses = [face.pose for face in peers if face.is_whole and face.pose is not None]
         pose = _upright_median(poses) if poses else USUAL_CROP
-        are_most, found_share = 2 * len(peers) >= len(faces), len(poses) / len(peers)
+        are_most = 2 * len(peers) >= len(faces)
+        is_often_missed = len(poses) / len(peers) < 0.75
         is_filled = bool(poses) and pose[0, 0] >= CROP_FILL
         is_unalignable = are_most and (
-            (found_share < 0.75 and _is_thumbnail_portrait(size))
+            (is_often_missed and _is_thumbnail_portrait(size))
             or pose[0, 0] * size[0] < TOO_SMALL_TO_ALIGN
         )
-        if 2 * sum(face.is_whole for face in peers) < len(peers) or not (
-            is_filled or is_unalignable
-        ):
-            return cls(None, USUAL_CROP, False, False)
+        are_whole = 2 * sum(face.is_whole for face in peers) >= len(peers)
+        if not (are_whole and (is_filled or is_unalignable)):
+            return cls(None, USUAL_CROP, follows_crops=False, trusts_all=False)
         # Crops of one size, with the face in one place, were made with care.
         are_careful = 2 * sizes[size] >= len(peers) and _spread(pose, poses) < 0.12
-        return cls(
-            size,
-            pose,
-            bool(are_most and (are_careful or is_unalignable or found_share < 0.75)),
-            False,
-        )
+        follows_crops = are_most and (are_careful or is_unalignable or is_often_missed)
+        return cls(size, pose, bool(follows_crops), trusts_all=False)
 
     def skips_detection(self, size: tuple[int, int]) -> bool:
         """Whether a picture of this size is certainly another of the model's crops."""

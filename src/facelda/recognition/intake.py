@@ -11,11 +11,11 @@ from typing import TypeVar
 import numpy as np
 
 from facelda.errors import ImageError
-from facelda.imaging.faces import READ_SIDE, Face, find_faces
+from facelda.imaging.faces import Face, find_faces
 from facelda.imaging.framing import Framing
 from facelda.imaging.listing import Skipped
 from facelda.imaging.parallel import LARGEST_SHARE, WORKERS, map_shares
-from facelda.imaging.read import ImageLike, read_image
+from facelda.imaging.read import ImageLike
 from facelda.recognition.photos import Photo, described
 from facelda.recognition.settings import Settings
 from facelda.subspace.arrays import Floats
@@ -107,7 +107,7 @@ def _faces(number: int, item: tuple[str, ImageLike], settings: Settings) -> list
     name, image = item
     origin = origin_of(image, number)
     try:
-        picture = read_image(image, color=settings.descriptor.color, max_side=READ_SIDE)
+        picture = settings.read(image)
     except ImageError as error:
         return Skipped(origin, error.reason)
     faces = find_faces(picture, settings.detector, smallest=SMALLEST_SUBJECT)

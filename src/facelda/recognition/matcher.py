@@ -7,7 +7,7 @@ import numpy as np
 from facelda.imaging.describe import Descriptor
 from facelda.recognition.settings import DEFAULT_METHOD
 from facelda.recognition.space import MOST_AXES, Space
-from facelda.subspace.arrays import Floats, Integers
+from facelda.subspace.arrays import Floats, Integers, class_starts
 from facelda.subspace.methods import METHODS
 from facelda.subspace.neighbours import squared_distances
 from facelda.subspace.projection import Projection
@@ -24,8 +24,7 @@ class Neighbours:
     def closeness(self, rows: Floats) -> Floats:
         """Minus the squared distance from each row to each person's nearest photo: (n, C)."""
         distances = squared_distances(self.projection.transform(rows), self.points)
-        starts = np.flatnonzero(np.diff(self.labels, prepend=-1))
-        closeness: Floats = -np.minimum.reduceat(distances, starts, axis=1)
+        closeness: Floats = -np.minimum.reduceat(distances, class_starts(self.labels), axis=1)
         return closeness
 
 

@@ -5,18 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from facelda.errors import ImageError, NoFaceError, ParameterError
-from facelda.imaging.faces import READ_SIDE, Face, as_crop, face_in_box, find_faces, is_blank
+from facelda.imaging.faces import Face, as_crop, face_in_box, find_faces, is_blank
 from facelda.imaging.geometry import Box
 from facelda.imaging.names import printable
-from facelda.imaging.read import ImageLike, Picture, read_image
+from facelda.imaging.read import ImageLike, Picture
 from facelda.recognition.gallery import Gallery
 from facelda.recognition.intake import origin_of
 
 Boxes = Iterable[Iterable[float]]
-
-
-def read_for(gallery: Gallery, image: ImageLike) -> Picture:
-    return read_image(image, color=gallery.settings.descriptor.color, max_side=READ_SIDE)
 
 
 def faces_in(gallery: Gallery, picture: Picture) -> list[Face]:
@@ -31,7 +27,7 @@ def main_face(gallery: Gallery, image: ImageLike, number: int) -> Face:
     """The largest face. Errors name the image by its path, or else by its number."""
     origin = printable(origin_of(image, number))
     try:
-        faces = faces_in(gallery, read_for(gallery, image))
+        faces = faces_in(gallery, gallery.settings.read(image))
     except ImageError as error:
         raise ImageError(f"Cannot read {origin}: {error.reason}.", error.reason) from error
     if not faces:

@@ -27,14 +27,12 @@ from facelda.recognition.probes import (
     faces_in,
     faces_in_boxes,
     main_face,
-    read_for,
 )
 from facelda.recognition.report import Report
-from facelda.recognition.settings import DEFAULT_METHOD, Settings, checked_rate
+from facelda.recognition.settings import DEFAULT_METHOD, DEFAULT_RATE, Settings, checked_rate
 from facelda.subspace.checks import check_choice, check_count, check_number
 
 PathLike = str | os.PathLike[str]
-DEFAULT_RATE = 0.01
 DEFAULT_TOP = 3
 
 
@@ -125,7 +123,7 @@ class Recognizer:
     ) -> list[Match]:
         """One match per face, largest first; with `boxes`, one per box, in their order."""
         gallery = self.gallery
-        picture = read_for(gallery, image)
+        picture = gallery.settings.read(image)
         if boxes is None:
             return self._matches(gallery, faces_in(gallery, picture), top)
         faces = faces_in_boxes(gallery, picture, boxes)
@@ -167,7 +165,7 @@ class Recognizer:
         found: list[list[Face] | ImageError] = []
         for image in images:
             try:
-                found.append(faces_in(gallery, read_for(gallery, image)))
+                found.append(faces_in(gallery, gallery.settings.read(image)))
             except ImageError as error:
                 found.append(error)
         faces = [face for each in found if isinstance(each, list) for face in each]

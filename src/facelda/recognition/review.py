@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facelda.recognition.calibration import Prior, Tail
+from facelda.recognition.matches import is_accepted
 from facelda.recognition.photos import Photo
 from facelda.recognition.trials import Size, Trial
 from facelda.subspace.arrays import Floats, Integers
@@ -60,7 +61,7 @@ class Review:
 
     def named_rightly(self, threshold: float) -> float | None:
         """As `accuracy`, counting only those that also reached the threshold."""
-        named = sum(score >= threshold for score in self.right_scores)
+        named = sum(is_accepted(score, threshold) for score in self.right_scores)
         return named / self.held_out if self.held_out else None
 
 
@@ -93,14 +94,12 @@ def review(
     convincing = max(CONVINCING_EXCESS, SHARE_OF_GENUINE * usual)
 
     twins = _twins(strangers, labels, max(CONVINCING_EXCESS, TWIN_SHARE * usual))
-    suspects = _mislabelled(held, labels, convincing, twins)
     repeats = _repeats(photos, labels)
+    suspects = _mislabelled(held, labels, convincing, twins) | repeats
 
     # Where two names hold one face, neither is a stranger to the other.
     mixed = np.eye(len(names), dtype=bool)
-    confused = [
-        (labels[i], other) for i, other in (suspects | repeats).items() if other is not None
-    ]
+    confused = [(labels[i], other) for i, other in suspects.items() if other is not None]
     for one, other in (*twins, *confused):
         mixed[one, other] = mixed[other, one] = True
     size = Size.of(labels, shots)
@@ -115,7 +114,7 @@ def review(
     expected = prior.identify.expected(size)
     right = held.excess[held.nearest == labels[held.photos]]
     doubts = []
-    for index, person in sorted((suspects | repeats).items()):
+    for index, person in sorted(suspects.items()):
         photo, resembles = photos[index], None if person is None else names[person]
         reason = "is unlike this person's other photos"
         if resembles is not None:

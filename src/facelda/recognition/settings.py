@@ -6,10 +6,13 @@ from numbers import Real
 from facelda.errors import ParameterError
 from facelda.imaging.describe import Descriptor, descriptor_named
 from facelda.imaging.detect import DETECTORS
+from facelda.imaging.faces import READ_SIDE
+from facelda.imaging.read import ImageLike, Picture, read_image
 from facelda.subspace.checks import check_choice
 from facelda.subspace.methods import METHODS
 
 DEFAULT_METHOD = "regularized-lda"
+DEFAULT_RATE = 0.01
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,10 @@ class Settings:
     @property
     def descriptor(self) -> Descriptor:
         return descriptor_named(self.features)
+
+    def read(self, image: ImageLike) -> Picture:
+        """Photos to enrol and photos to identify are read alike."""
+        return read_image(image, color=self.descriptor.color, max_side=READ_SIDE)
 
 
 def checked_rate(rate: object) -> float:

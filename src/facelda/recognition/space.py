@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facelda.imaging.describe import Descriptor
-from facelda.subspace.arrays import Floats, Integers, squared_norms
+from facelda.subspace.arrays import Floats, Integers, by_class, squared_norms
 from facelda.subspace.neighbours import unit_rows
 from facelda.subspace.ridge import RidgedScatter
 
@@ -50,9 +50,9 @@ class Space:
     def fit(cls, descriptors: Floats, labels: Integers, descriptor: Descriptor) -> "Space":
         """From (photos, variants, d) descriptors, and labels that ascend from 0 to C - 1."""
         residuals = descriptors.astype(np.float32)
-        starts = np.flatnonzero(np.diff(labels, prepend=-1))
-        means = np.empty((len(starts), residuals.shape[2]), np.float32)
-        for mean, own in zip(means, np.split(residuals, starts[1:]), strict=True):
+        people = by_class(residuals, labels)
+        means = np.empty((len(people), residuals.shape[2]), np.float32)
+        for mean, own in zip(means, people, strict=True):
             own -= own.mean(axis=(0, 1), out=mean)
         residuals = residuals.reshape(-1, residuals.shape[2])
 

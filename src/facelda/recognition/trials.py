@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from facelda.imaging.parallel import map_shares
 from facelda.recognition.matcher import Matcher
-from facelda.subspace.arrays import Floats, Integers
+from facelda.subspace.arrays import Floats, Integers, by_class
 from facelda.subspace.neighbours import unit_rows
 
 FOLDS = 5
@@ -60,7 +60,7 @@ class Trial:
 def number_shots(rows: Floats, labels: Integers, burst_cosine: float) -> Integers:
     """Number each person's distinct shots from 0. The frames of a burst share a number."""
     shots = np.zeros(len(labels), int)
-    for own in np.split(np.arange(len(labels)), np.flatnonzero(np.diff(labels)) + 1):
+    for own in by_class(np.arange(len(labels)), labels):
         directions = unit_rows(rows[own].astype(np.float32))
         is_close = directions @ directions.T >= burst_cosine
         waiting = np.ones(len(own), bool)
@@ -127,7 +127,7 @@ def _folds(rows: Floats, labels: Integers, shots: Integers) -> Iterator[tuple[Ma
 
 def _places(rows: Floats, labels: Integers) -> Integers:
     """An order of the people in which the most alike are adjacent, so never absent together."""
-    sums = [own.sum(axis=0) for own in np.split(rows, np.flatnonzero(np.diff(labels)) + 1)]
+    sums = [own.sum(axis=0) for own in by_class(rows, labels)]
     directions = unit_rows(np.array(sums))
     cosines = directions @ directions.T
     np.fill_diagonal(cosines, -1)

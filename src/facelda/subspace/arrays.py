@@ -19,6 +19,16 @@ def blocks(count: int, width: int, at_least: int = 1) -> Iterator[slice]:
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
+def class_starts(labels: Integers) -> Integers:
+    """Where each class begins, for labels (n,) that ascend from 0."""
+    return np.flatnonzero(np.diff(labels, prepend=-1))
+
+
+def by_class(values: NDArray[Any], labels: Integers) -> list[NDArray[Any]]:
+    """A view of each class's part of values (n, ...), for labels that ascend from 0."""
+    return np.split(values, class_starts(labels)[1:])
+
+
 def as_floats(values: Any) -> Floats:
     """Leave float32 and float64 as they are, and convert all else to float64."""
     array = np.asarray(values)

@@ -7,7 +7,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request
 
-from facelda.recognition.probes import read_for
 from facelda.recognition.recognizer import Recognizer
 from facelda.recognition.video.tracker import Tracker
 from facelda.web.schemas import Sighting, Tracked
@@ -60,7 +59,9 @@ async def track(
 
     def ask(recognizer: Recognizer) -> Tracked:
         gallery = recognizer.gallery
-        faces = own.tracker.update(gallery, recognizer.threshold, taken, read_for(gallery, frame))
+        faces = own.tracker.update(
+            gallery, recognizer.threshold, taken, gallery.settings.read(frame)
+        )
         own.tracker.take_ended()  # no log is kept, so visits must not pile up
         return Tracked(faces=[Sighting(name=face.name, box=face.box) for face in faces])
 

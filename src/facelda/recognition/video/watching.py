@@ -12,7 +12,6 @@ from facelda.imaging.annotate import draw_labels
 from facelda.imaging.geometry import Pixels
 from facelda.imaging.parallel import single_threaded_blas
 from facelda.imaging.video import USUAL_FPS, Recording, Video, VideoLike, open_video
-from facelda.recognition.probes import read_for
 from facelda.recognition.recognizer import Recognizer
 from facelda.recognition.video.tracker import Sighting, Tracker
 from facelda.recognition.video.visits import Visit, VisitLog
@@ -76,7 +75,7 @@ class Watch:
                 if self._is_stopped:
                     return
                 gallery, threshold = self._recognizer.gallery, self._recognizer.threshold
-                picture = read_for(gallery, pixels)
+                picture = gallery.settings.read(pixels)
                 with single_threaded_blas():  # its idle threads spin, and starve the decoder
                     faces = self._tracker.update(gallery, threshold, time, picture)
                 frame = Frame(time, pixels, faces)
