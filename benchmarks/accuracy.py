@@ -22,10 +22,10 @@ from benchmarks import peers
 from benchmarks.face_sets import DATA, Album, album, lfw_32
 from benchmarks.tables import print_markdown
 from facelda import Recognizer
-from facelda.imaging.describe import DESCRIPTORS
-from facelda.imaging.faces import find_faces
-from facelda.imaging.geometry import box_placement, sample
-from facelda.imaging.read import read_image
+from facelda.descriptors.describe import DESCRIPTORS
+from facelda.faces.faces import find_faces
+from facelda.faces.geometry import box_placement, sample
+from facelda.io.images.read import read_image
 
 CROP_SETS = ("orl", "yaleb")
 CLOSED = (("orl", 2), ("orl", 5), ("yale", 2), ("yale", 5), ("yaleb", 2), ("yaleb", 5), ("lfw", 4))

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from pathlib import Path
 
-from facelda.imaging.source import list_source
+from facelda.io.sources.source import list_source
 
 DATA = Path(os.environ.get("FACELDA_TEST_DATA", Path(__file__).parents[2] / "shared"))
 

@@ -8,7 +8,7 @@ import cv2
 import dlib
 import numpy as np
 
-from facelda.imaging.read import read_image
+from facelda.io.images.read import read_image
 
 # The copies that `face_recognition` installs; `facelda download deep` fetches the same two files.
 DLIB_MODELS = Path(find_spec("face_recognition_models").origin).parent / "models"

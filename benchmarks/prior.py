@@ -20,8 +20,8 @@ from itertools import groupby, product
 import numpy as np
 
 from benchmarks.face_sets import development_part
-from facelda.imaging.framing import Framing
-from facelda.imaging.geometry import placement, sample
+from facelda.faces.framing import Framing
+from facelda.faces.geometry import placement, sample
 from facelda.recognition.calibration import PRIORS_FILE, TAIL_SHARE, Tail, TailPrior, size_terms
 from facelda.recognition.intake import take_in
 from facelda.recognition.matcher import Matcher

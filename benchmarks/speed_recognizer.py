@@ -18,7 +18,7 @@ from benchmarks import peers
 from benchmarks.face_sets import DATA, album, lfw_32
 from benchmarks.timing import Row, best_seconds, compare, peak_mb
 from facelda import Recognizer
-from facelda.imaging.read import read_image
+from facelda.io.images.read import read_image
 from tests.helpers import labelled
 
 FACELDA = sys.executable, "-m", "facelda"

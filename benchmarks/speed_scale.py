@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.face_sets import album
 from benchmarks.timing import best_seconds
 from facelda import Recognizer
-from facelda.imaging.read import read_image
+from facelda.io.images.read import read_image
 
 HEADER = "People × crops", "train", "identify, one crop", "Peak memory of the process"
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import facelda
 from benchmarks.face_sets import DATA, lfw_32
-from tests.recognition.video.scenes import Actor, film, head, save
+from tests.video.scenes import Actor, film, head, save
 
 SIZE, FPS = (1280, 720), 30
 TRAINED_ON = 4  # photos of each person; the next one is filmed

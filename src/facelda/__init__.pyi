@@ -22,8 +22,8 @@ from .recognition.matches import Match as Match
 from .recognition.matches import Verification as Verification
 from .recognition.recognizer import Recognizer as Recognizer
 from .recognition.report import Report as Report
-from .recognition.video.tracker import Sighting as Sighting
-from .recognition.video.visits import Visit as Visit
-from .recognition.video.watching import Frame as Frame
-from .recognition.video.watching import Watch as Watch
-from .recognition.video.watching import watch as watch
+from .video.tracker import Sighting as Sighting
+from .video.visits import Visit as Visit
+from .video.watching import Frame as Frame
+from .video.watching import Watch as Watch
+from .video.watching import watch as watch

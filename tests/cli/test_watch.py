@@ -11,14 +11,14 @@ from datetime import datetime
 import pytest
 
 from facelda import Recognizer
-from facelda.imaging.video import open_video
-from tests.recognition.video.scenes import Actor, film, head, save
+from facelda.video.frames import open_video
+from tests.video.scenes import Actor, film, head, save
 
 # The command, with a camera that shows door.mp4 over and over. It tells when a face is named.
 WITH_CAMERA = """
 import itertools, sys, time, cv2
 from facelda.cli import main
-from facelda.recognition.video import tracker
+from facelda.video import tracker
 
 Capture, update = cv2.VideoCapture, tracker.Tracker.update
 door = Capture("door.mp4")

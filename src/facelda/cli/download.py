@@ -11,7 +11,7 @@ from facelda.cli.output import say
 @click.argument("what", type=click.Choice(["yunet", "deep", "orl"]))
 def download(what: str) -> None:
     """Fetch the YuNet detector, the weights for deep features, or the ORL faces."""
-    from facelda.imaging.download import download as fetch
+    from facelda.io.download import download as fetch
 
     for path in fetch(what, progress=sys.stderr.isatty()):
         say(str(path))

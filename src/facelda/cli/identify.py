@@ -53,7 +53,7 @@ def identify(
     false_accept_rate: float | None,
 ) -> None:
     """Name the faces in photos. Exits 2, after the rest, if a photo is unreadable."""
-    from facelda.imaging.listing import list_photos
+    from facelda.io.sources.listing import list_photos
 
     recognizer = load(model, false_accept_rate)
     paths = list_photos(photos, on_skip=lambda each: notice(f"Skipped {each.path}: {each.reason}."))
@@ -111,7 +111,7 @@ def _rows(result: Result, columns: int) -> Iterator[list[object]]:
 
 def _annotate(results: list[Result], folder: Path) -> list[str]:
     """Save the copies, and return what went wrong."""
-    from facelda.imaging.annotate import save_annotated
+    from facelda.io.drawing.annotate import save_annotated
 
     problems = []
     with progress_bar("Annotating") as progress:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from facelda.imaging.names import printable, spreadsheet_safe
+from facelda.io.names import printable, spreadsheet_safe
 
 
 def say(line: str = "") -> None:

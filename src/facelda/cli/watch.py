@@ -15,7 +15,7 @@ from facelda.cli.identify import load
 from facelda.cli.output import counted, notice, progress_bar, say
 
 if TYPE_CHECKING:
-    from facelda.recognition.video.visits import Visit
+    from facelda.video.visits import Visit
 
 
 @click.command()
@@ -51,7 +51,7 @@ def watch(
     Cameras are numbered from 0. Ctrl-C stops.
     """
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # it warns of each frame that fails
-    from facelda.recognition.video import watching
+    from facelda.video import watching
 
     recognizer = load(model, false_accept_rate)
     is_live = video.isascii() and video.isdecimal()

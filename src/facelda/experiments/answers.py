@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
+from facelda.descriptors.describe import descriptor_named
 from facelda.experiments.metrics import ranks
 from facelda.experiments.splits import Split
-from facelda.imaging.describe import descriptor_named
 from facelda.recognition.matcher import Matcher
 from facelda.subspace.arrays import Floats, Integers, squared_norms
 

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from facelda.errors import SourceError
-from facelda.imaging.listing import Skipped
-from facelda.imaging.read import ImageLike
+from facelda.io.images.read import ImageLike
+from facelda.io.sources.listing import Skipped
 from facelda.recognition.arguments import LabelledImages
 from facelda.recognition.intake import NO_FACE, SEVERAL_FACES, Progress, origin_of, take_in
 from facelda.recognition.photos import Photo

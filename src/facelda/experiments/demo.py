@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from facelda.errors import MissingDependencyError
-from facelda.imaging.listing import natural_key
+from facelda.io.sources.listing import natural_key
 from facelda.recognition.intake import Progress
 from facelda.recognition.matches import Match
 from facelda.recognition.recognizer import Recognizer

@@ -12,8 +12,8 @@ from facelda.experiments.dataset import Dataset
 from facelda.experiments.jobs import Jobs
 from facelda.experiments.results import Evaluation, Result
 from facelda.experiments.splits import Split, Splitter
-from facelda.imaging.detect import resolve_detector
-from facelda.imaging.read import ImageLike
+from facelda.faces.detect import resolve_detector
+from facelda.io.images.read import ImageLike
 from facelda.recognition.arguments import labelled_images
 from facelda.recognition.intake import Progress
 from facelda.recognition.settings import DEFAULT_METHOD, DEFAULT_RATE, Settings, checked_rate

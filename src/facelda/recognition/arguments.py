@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image
 
 from facelda.errors import ParameterError
-from facelda.imaging.listing import Skipped, list_photos
-from facelda.imaging.names import clean_name
-from facelda.imaging.read import ImageLike
+from facelda.io.images.read import ImageLike
+from facelda.io.names import clean_name
+from facelda.io.sources.listing import Skipped, list_photos
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def labelled_images(source: Any, names: Iterable[str] | None) -> LabelledImages:
     """From a SOURCE, or from images and as many names."""
     is_path = isinstance(source, str | os.PathLike)
     if is_path and names is None:
-        from facelda.imaging.source import list_source  # only training needs the CSV reader
+        from facelda.io.sources.source import list_source  # only training needs the CSV reader
 
         listed = list_source(source)
         pairs = [(photo.name, photo.path) for photo in listed.photos]

@@ -6,8 +6,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from facelda.imaging.faces import Face
-from facelda.imaging.framing import Framing
+from facelda.faces.faces import Face
+from facelda.faces.framing import Framing
 from facelda.recognition.calibration import prior_for
 from facelda.recognition.matcher import Matcher
 from facelda.recognition.photos import Photo, described, labels_of

@@ -11,11 +11,11 @@ from typing import TypeVar
 import numpy as np
 
 from facelda.errors import ImageError
-from facelda.imaging.faces import Face, find_faces
-from facelda.imaging.framing import Framing
-from facelda.imaging.listing import Skipped
-from facelda.imaging.parallel import LARGEST_SHARE, WORKERS, map_shares
-from facelda.imaging.read import ImageLike
+from facelda.faces.faces import Face, find_faces
+from facelda.faces.framing import Framing
+from facelda.io.images.read import ImageLike
+from facelda.io.sources.listing import Skipped
+from facelda.parallel import LARGEST_SHARE, WORKERS, map_shares
 from facelda.recognition.photos import Photo, described
 from facelda.recognition.settings import Settings
 from facelda.subspace.arrays import Floats

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facelda.imaging.describe import Descriptor
+from facelda.descriptors.describe import Descriptor
 from facelda.recognition.settings import DEFAULT_METHOD
 from facelda.recognition.space import MOST_AXES, Space
 from facelda.subspace.arrays import Floats, Integers, class_starts

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facelda.imaging.geometry import Box
+from facelda.faces.geometry import Box
 from facelda.subspace.arrays import Floats
 
 

@@ -14,9 +14,9 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from facelda.errors import FaceldaError, ModelFileError
-from facelda.imaging.faces import CHIP_SIDE, Face
-from facelda.imaging.framing import Framing
-from facelda.imaging.names import clean_name
+from facelda.faces.faces import CHIP_SIDE, Face
+from facelda.faces.framing import Framing
+from facelda.io.names import clean_name
 from facelda.recognition.calibration import Tail
 from facelda.recognition.gallery import Gallery
 from facelda.recognition.matcher import Matcher, Neighbours

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from facelda.imaging.describe import Descriptor
-from facelda.imaging.faces import Face
-from facelda.imaging.framing import Framing
-from facelda.imaging.geometry import Placement
-from facelda.imaging.parallel import map_shares
+from facelda.descriptors.describe import Descriptor
+from facelda.faces.faces import Face
+from facelda.faces.framing import Framing
+from facelda.faces.geometry import Placement
+from facelda.parallel import map_shares
 from facelda.subspace.arrays import Floats, Integers
 
 

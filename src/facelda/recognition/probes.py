@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from facelda.errors import ImageError, NoFaceError, ParameterError
-from facelda.imaging.faces import Face, as_crop, face_in_box, find_faces, is_blank
-from facelda.imaging.geometry import Box
-from facelda.imaging.names import printable
-from facelda.imaging.read import ImageLike, Picture
+from facelda.faces.faces import Face, as_crop, face_in_box, find_faces, is_blank
+from facelda.faces.geometry import Box
+from facelda.io.images.read import ImageLike, Picture
+from facelda.io.names import printable
 from facelda.recognition.gallery import Gallery
 from facelda.recognition.intake import origin_of
 

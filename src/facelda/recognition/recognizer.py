@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Literal, Self, overload
 
 from facelda.errors import ImageError, NoFaceError, ParameterError, SourceError
-from facelda.imaging.detect import resolve_detector
-from facelda.imaging.faces import Face
-from facelda.imaging.listing import Skipped
-from facelda.imaging.names import clean_name
-from facelda.imaging.parallel import map_shares
-from facelda.imaging.read import ImageLike
+from facelda.faces.detect import resolve_detector
+from facelda.faces.faces import Face
+from facelda.io.images.read import ImageLike
+from facelda.io.names import clean_name
+from facelda.io.sources.listing import Skipped
+from facelda.parallel import map_shares
 from facelda.recognition import storage
 from facelda.recognition.arguments import labelled_images, listed_images
 from facelda.recognition.calibration import threshold_for

@@ -3,9 +3,9 @@
 A detector cannot tell exactly how someone would have cropped a face, and a few pixels matter.
 """
 
-from facelda.imaging.describe import Descriptor
-from facelda.imaging.faces import Face
-from facelda.imaging.geometry import Placement, placement
+from facelda.descriptors.describe import Descriptor
+from facelda.faces.faces import Face
+from facelda.faces.geometry import Placement, placement
 from facelda.recognition.space import Space
 
 STEPS = (0.06, 0.04)  # in widths of the view

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from numbers import Real
 
+from facelda.descriptors.describe import Descriptor, descriptor_named
 from facelda.errors import ParameterError
-from facelda.imaging.describe import Descriptor, descriptor_named
-from facelda.imaging.detect import DETECTORS
-from facelda.imaging.faces import READ_SIDE
-from facelda.imaging.read import ImageLike, Picture, read_image
+from facelda.faces.detect import DETECTORS
+from facelda.faces.faces import READ_SIDE
+from facelda.io.images.read import ImageLike, Picture, read_image
 from facelda.subspace.checks import check_choice
 from facelda.subspace.methods import METHODS
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facelda.imaging.describe import Descriptor
+from facelda.descriptors.describe import Descriptor
 from facelda.subspace.arrays import Floats, Integers, by_class, squared_norms
 from facelda.subspace.neighbours import unit_rows
 from facelda.subspace.ridge import RidgedScatter

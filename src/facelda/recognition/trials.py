@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from facelda.imaging.parallel import map_shares
+from facelda.parallel import map_shares
 from facelda.recognition.matcher import Matcher
 from facelda.subspace.arrays import Floats, Integers, by_class
 from facelda.subspace.neighbours import unit_rows

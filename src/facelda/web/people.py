@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 
 from facelda.errors import NoFaceError
-from facelda.imaging.names import clean_name, printable
+from facelda.io.names import clean_name, printable
 from facelda.recognition.intake import origin_of
 from facelda.recognition.recognizer import Recognizer
 from facelda.web.pictures import Jpeg, portrait

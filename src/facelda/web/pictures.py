@@ -5,8 +5,8 @@ import io
 from fastapi import Response
 from PIL import Image
 
-from facelda.imaging.faces import Face
-from facelda.imaging.read import read_image
+from facelda.faces.faces import Face
+from facelda.io.images.read import read_image
 
 
 class Jpeg(Response):

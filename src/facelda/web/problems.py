@@ -6,7 +6,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 
 from facelda.errors import FaceldaError, MissingDependencyError, ModelFileError
-from facelda.imaging.names import printable
+from facelda.io.names import printable
 
 EXPECTED = HTTPException, RequestValidationError, ClientDisconnect, FaceldaError
 

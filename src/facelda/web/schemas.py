@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from facelda.imaging.names import printable
+from facelda.io.names import printable
 from facelda.recognition.report import Report
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Request
 
 from facelda.recognition.recognizer import Recognizer
-from facelda.recognition.video.tracker import Tracker
+from facelda.video.tracker import Tracker
 from facelda.web.schemas import Sighting, Tracked
 from facelda.web.uploads import FILE, Uploaded, documented
 from facelda.web.workers import AppWorkers

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 
 from facelda.errors import ParameterError
-from facelda.imaging.names import printable
+from facelda.io.names import printable
 from facelda.web.forms import read_form
 
 FILE = {"type": "string", "format": "binary"}

@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request
 
-from facelda.imaging.parallel import WORKERS
+from facelda.parallel import WORKERS
 from facelda.recognition.recognizer import Recognizer
 from facelda.web.served import ServedModel
 

@@ -11,10 +11,10 @@ from PIL import Image
 
 from facelda.errors import ImageError, SourceError
 from facelda.experiments.splits import Splitter
-from facelda.imaging.geometry import Pixels
-from facelda.imaging.read import read_image
-from facelda.imaging.source import list_source
-from facelda.imaging.weights import orl_folder
+from facelda.faces.geometry import Pixels
+from facelda.io.images.read import read_image
+from facelda.io.sources.source import list_source
+from facelda.io.weights import orl_folder
 from facelda.subspace.arrays import Integers
 
 Folder = str | PathLike[str]

@@ -10,7 +10,7 @@ from facelda.experiments.papers.faces import NO_ORL, FaceSet, Folder, find_orl
 from facelda.experiments.papers.findings import Claim, Exhibit, Reproduction, Series, span
 from facelda.experiments.papers.outcomes import Outcomes, hits
 from facelda.experiments.splits import Split
-from facelda.imaging.geometry import Pixels
+from facelda.faces.geometry import Pixels
 from facelda.recognition.intake import Progress
 from facelda.subspace.arrays import Integers
 from facelda.subspace.methods import METHODS

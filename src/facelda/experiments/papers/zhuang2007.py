@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from facelda.descriptors.describe import view
 from facelda.experiments.dataset import Dataset
 from facelda.experiments.jobs import Jobs
 from facelda.experiments.papers import zhuang_figures, zhuang_tables
 from facelda.experiments.papers.faces import NO_ORL, FaceSet, Folder, bicubic, find_orl
 from facelda.experiments.papers.findings import Reproduction
-from facelda.imaging.describe import view
-from facelda.imaging.faces import CHIP_SIDE, find_faces
-from facelda.imaging.geometry import Pixels
-from facelda.imaging.parallel import map_shares
-from facelda.imaging.read import read_image
+from facelda.faces.faces import CHIP_SIDE, find_faces
+from facelda.faces.geometry import Pixels
+from facelda.io.images.read import read_image
+from facelda.parallel import map_shares
 from facelda.recognition.arguments import labelled_images
 from facelda.recognition.intake import Progress
 from facelda.recognition.settings import DEFAULT_METHOD, Settings

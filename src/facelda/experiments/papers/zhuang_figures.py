@@ -10,7 +10,7 @@ from facelda.experiments.papers.findings import Claim, Exhibit, Series
 from facelda.experiments.papers.outcomes import hits
 from facelda.experiments.papers.zhuang_tables import NEW, literal_path
 from facelda.experiments.splits import Split
-from facelda.imaging.geometry import Pixels
+from facelda.faces.geometry import Pixels
 from facelda.subspace.arrays import Integers
 
 SHAPE = (24, 24)

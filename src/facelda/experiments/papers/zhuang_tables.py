@@ -11,7 +11,7 @@ from facelda.experiments.jobs import Jobs
 from facelda.experiments.papers.findings import Claim, Exhibit, Series, span
 from facelda.experiments.papers.outcomes import Outcomes, hits
 from facelda.experiments.splits import Split, Splitter
-from facelda.imaging.geometry import Pixels
+from facelda.faces.geometry import Pixels
 from facelda.subspace.arrays import Integers
 from facelda.subspace.methods import METHODS
 from facelda.subspace.optimized import OptimizedPath

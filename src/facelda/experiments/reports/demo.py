@@ -5,7 +5,7 @@ from os import PathLike
 from facelda.experiments.demo import Demo
 from facelda.experiments.reports.page import write_page
 from facelda.experiments.reports.pictures import basis_images
-from facelda.imaging.read import read_image
+from facelda.io.images.read import read_image
 
 
 def write_report(demo: Demo, path: str | PathLike[str]) -> None:

@@ -15,7 +15,7 @@ from facelda.experiments.reports.page import write_page
 from facelda.experiments.reports.pictures import basis_images, portrait
 from facelda.experiments.results import Evaluation, Result
 from facelda.experiments.splits import Split
-from facelda.imaging.geometry import Pixels
+from facelda.faces.geometry import Pixels
 
 MOST_MISSES = 12
 MOST_CONFUSED = 60  # people in a confusion matrix

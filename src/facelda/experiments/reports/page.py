@@ -10,8 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
 from facelda.errors import ParameterError
-from facelda.imaging.geometry import Pixels
-from facelda.imaging.names import printable
+from facelda.faces.geometry import Pixels
+from facelda.io.names import printable
 
 
 def prepare(path: str | PathLike[str]) -> Path:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facelda.imaging.describe import descriptor_named, view
-from facelda.imaging.geometry import Pixels, grey, resized
+from facelda.descriptors.describe import descriptor_named, view
+from facelda.faces.geometry import Pixels, grey, resized
 from facelda.recognition.matcher import Matcher
 from facelda.recognition.photos import Photo
 from facelda.subspace.arrays import Floats

@@ -1,0 +1,1 @@
+"""Turn aligned faces into vectors."""

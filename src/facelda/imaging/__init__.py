@@ -1,1 +1,0 @@
-"""From a photo to a descriptor: read, detect, align, describe."""

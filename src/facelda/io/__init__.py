@@ -1,0 +1,1 @@
+"""Files in and out: images, photo sources, drawing and downloads."""

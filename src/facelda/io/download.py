@@ -1,0 +1,184 @@
+"""Fetch weights and the ORL faces. Nothing else in facelda uses the network."""
+
+import bz2
+import hashlib
+import os
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pooch
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
+from facelda.errors import DownloadError, ImageError, ParameterError
+from facelda.io.images.read import read_image
+from facelda.io.weights import (
+    DLIB_LANDMARKS,
+    DLIB_RESNET,
+    YUNET,
+    Weights,
+    models_folder,
+    orl_folder,
+)
+
+WEIGHTS = (YUNET, DLIB_RESNET, DLIB_LANDMARKS)
+ORL_URL = "https://www.cl.cam.ac.uk/research/dtg/attarchive/pub/data/att_faces.zip"
+ORL_PIXELS_SHA256 = "2e4844a9f4fa4397058f69d6208047170f2e9d399cda18b55c1e8d28f0a83431"
+
+_ORL_PHOTOS = [f"s{person}/{photo}.pgm" for person in range(1, 41) for photo in range(1, 11)]
+_ORL_MAX_ARCHIVE_BYTES = 20_000_000
+_ORL_MAX_FILE_BYTES = 20_000
+_TIMEOUT_SECONDS = 30
+
+
+def download(what: str, progress: bool = False) -> list[Path]:
+    """Fetch "yunet", "deep" or "orl" into the models folder, and return where it is.
+
+    A sound copy is kept and a damaged one replaced. A file takes its place only once its hash is
+    right. `progress` shows a bar on standard error. Raises DownloadError.
+    """
+    if what == "orl":
+        return [_download_orl(progress)]
+    wanted = [weights for weights in WEIGHTS if weights.download == what]
+    if not wanted:
+        raise ParameterError(f"There is no download {what!r}; choose yunet, deep or orl.")
+    return [_download_weights(weights, progress) for weights in wanted]
+
+
+def _download_weights(weights: Weights, progress: bool) -> Path:
+    target = models_folder() / weights.name
+    if _has_hash(target, weights.sha256):
+        return target
+    with _staging(weights.url, target) as stage:
+        file = _fetch(weights.url, stage, 2 * weights.size, progress)
+        if weights.url.endswith(".bz2"):
+            with bz2.open(file) as packed:
+                file = stage / "unpacked"
+                file.write_bytes(packed.read(weights.size + 1))
+        if not _has_hash(file, weights.sha256):
+            raise _RefusedError("its SHA-256 is not the expected one")
+        file.replace(target)
+    return target
+
+
+def _has_hash(file: Path, sha256: str) -> bool:
+    try:
+        return file.is_file() and pooch.file_hash(str(file)) == sha256
+    except OSError:
+        return False
+
+
+def _download_orl(progress: bool) -> Path:
+    target = orl_folder()
+    if _is_orl(target):
+        return target
+    with _staging(ORL_URL, target) as stage:
+        unpacked = stage / "orl"
+        _unpack_orl(_fetch(ORL_URL, stage, _ORL_MAX_ARCHIVE_BYTES, progress), unpacked)
+        if not _is_orl(unpacked):
+            raise _RefusedError("its pictures are not the ORL faces")
+        if os.path.lexists(target):  # repaired in place, as it may hold the user's files too
+            shutil.copytree(unpacked, target, dirs_exist_ok=True)
+        else:
+            unpacked.rename(target)
+    return target
+
+
+def _unpack_orl(archive_file: Path, folder: Path) -> None:
+    """Write only the expected photos, under names of our own and never the archive's."""
+    with zipfile.ZipFile(archive_file) as archive:
+        members = {"/".join(name.split("/")[-2:]): name for name in archive.namelist()}
+        for photo in _ORL_PHOTOS:
+            if photo not in members:
+                raise _RefusedError(f"it lacks {photo}")
+            (folder / photo).parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(members[photo]) as member:
+                (folder / photo).write_bytes(member.read(_ORL_MAX_FILE_BYTES))
+
+
+def _is_orl(folder: Path) -> bool:
+    digest = hashlib.sha256()
+    try:
+        for photo in _ORL_PHOTOS:
+            digest.update(read_image(folder / photo).pixels.tobytes())
+    except ImageError:
+        return False
+    return digest.hexdigest() == ORL_PIXELS_SHA256
+
+
+class _RefusedError(Exception):
+    """What the server sent is not what was asked for."""
+
+
+@contextmanager
+def _staging(url: str, target: Path) -> Iterator[Path]:
+    """A passing folder beside the target, and one form for every failure inside it."""
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        stage = TemporaryDirectory(prefix=".download-", dir=target.parent)
+    except OSError as error:
+        raise DownloadError(
+            f"Cannot write to {target.parent}: {error.strerror}. "
+            "Set FACELDA_MODELS to a folder that you can write to."
+        ) from error
+    try:
+        with stage:
+            yield Path(stage.name)
+    except (
+        _RefusedError,
+        OSError,  # the base of the HTTP library's errors too
+        EOFError,
+        RuntimeError,
+        ValueError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise DownloadError(
+            f"Cannot download {url}: {_explain(error)}.\n"
+            f"Try again, or fetch it another way and put it, unpacked, at {target}."
+        ) from error
+
+
+def _explain(error: Exception) -> str:
+    if not hasattr(error, "response"):
+        return str(error)
+    if error.response is None:
+        return "the connection failed"
+    return f"the server answered {error.response.status_code}"
+
+
+def _fetch(url: str, folder: Path, max_bytes: int, progress: bool) -> Path:
+    file = folder / "fetched"
+    columns = TextColumn(url.rpartition("/")[2], markup=False), BarColumn(), DownloadColumn()
+    with Progress(*columns, console=Console(stderr=True), disable=not progress) as bar:
+        meter = _Meter(bar, max_bytes)
+        pooch.HTTPDownloader(progressbar=meter, timeout=_TIMEOUT_SECONDS)(url, str(file), None)
+    return file
+
+
+class _Meter:
+    """The progress bar that pooch asks for, which also stops a reply that does not end."""
+
+    def __init__(self, bar: Progress, max_bytes: int) -> None:
+        self.total = 0
+        self._received = 0
+        self._max_bytes = max_bytes
+        self._bar = bar
+        self._task = bar.add_task("")
+
+    def update(self, count: int) -> None:
+        self._received += count
+        if self._received > self._max_bytes:
+            raise _RefusedError("it is far larger than the expected file")
+        self._bar.update(self._task, completed=self._received, total=self.total or None)
+
+    def reset(self) -> None:
+        self._received = 0
+
+    def close(self) -> None:
+        self._bar.refresh()

@@ -1,0 +1,1 @@
+"""Draw boxes and names on pictures."""

@@ -1,0 +1,1 @@
+"""Decode photos into upright pixels."""

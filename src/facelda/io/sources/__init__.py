@@ -1,0 +1,1 @@
+"""List photos, and learn who is in each from folders, file names or a CSV list."""

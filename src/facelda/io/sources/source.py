@@ -1,0 +1,184 @@
+"""List a SOURCE: a folder per person, a flat folder of named files, or a CSV list."""
+
+import os
+import re
+import stat
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from facelda.errors import ParameterError, SourceError
+from facelda.io.images.formats import FORMAT_NAMES, PHOTO_SUFFIXES
+from facelda.io.names import clean_name, printable
+from facelda.io.sources.file_names import people_from_file_names
+from facelda.io.sources.listing import Listing, Skipped, list_photos, natural_key, walk
+from facelda.io.sources.photo_list import read_photo_list
+
+__all__ = ["LabelledPhoto", "Skipped", "Source", "list_photos", "list_source"]
+
+_PAPERWORK = re.compile(r"logs?|docs?|readme", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class LabelledPhoto:
+    path: Path
+    name: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """What a SOURCE holds.
+
+    Attributes
+    ----------
+    photos : by name and then by path, in natural order; unopened, so some may prove broken
+    skipped : what was left out, other than system litter
+    people : everyone with a folder or a row, even those who have no photo, in natural order
+    """
+
+    photos: list[LabelledPhoto]
+    skipped: list[Skipped]
+    people: list[str]
+
+
+@dataclass
+class _Findings:
+    photos: dict[str, set[Path]] = field(default_factory=dict)
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def add(self, name: str, photos: list[Path], origin: str | Path) -> None:
+        try:
+            self.photos.setdefault(clean_name(name), set()).update(photos)
+        except ParameterError as error:
+            self.skip(origin, f"has no usable name. {error}".rstrip("."))
+
+    def skip(self, path: str | Path, reason: str) -> None:
+        self.skipped.append(Skipped(str(path), reason))
+
+    def check_spellings(self, source: Path) -> None:
+        """A name typed once per photo may slip, which would split a person in two."""
+        spellings: dict[str, str] = {}
+        for name in self.photos:
+            plain = unicodedata.normalize("NFKC", name).casefold().replace("’", "'").rstrip(".")
+            if (other := spellings.setdefault(plain, name)) != name:
+                raise SourceError(
+                    f"In {source}, '{other}' and '{name}' may be one person or two. "
+                    "Spell them the same, or clearly apart."
+                )
+
+
+def list_source(source: str | os.PathLike[str]) -> Source:
+    """List the photos of a SOURCE with their names, decoding none.
+
+    Raises SourceError if there is no photo, or if it is unclear whom the photos show.
+    """
+    try:
+        findings = _find(source)
+    except SourceError as error:
+        raise SourceError(printable(str(error))) from error.__cause__
+    people = sorted(findings.photos, key=natural_key)
+    photos = [
+        LabelledPhoto(path, name)
+        for name in people
+        for path in sorted(findings.photos[name], key=lambda path: natural_key(path.as_posix()))
+    ]
+    return Source(photos, findings.skipped, people)
+
+
+def _find(source: str | os.PathLike[str]) -> _Findings:
+    cure = "Give a folder of photos or a CSV list."
+    if not isinstance(source, str | os.PathLike):
+        raise SourceError(f"A source is a path, not {type(source).__name__}. {cure}")
+    try:
+        kind = os.stat(source).st_mode  # noqa: PTH116 (Path would take "" for this folder)
+    except (FileNotFoundError, ValueError):
+        raise SourceError(f"'{source}' does not exist. {cure}") from None
+    except OSError as error:
+        raise SourceError(f"Cannot open {source}: {error.strerror}.") from error
+    path = Path(source)
+    if stat.S_ISDIR(kind):
+        findings = _from_folder(path)
+    elif not stat.S_ISREG(kind):
+        raise SourceError(f"{path} is a pipe or device. {cure}")
+    elif path.suffix.lower() in PHOTO_SUFFIXES:
+        raise SourceError(f"{path} is a single photo. {cure}")
+    else:
+        findings = _from_list(path)
+    if not any(findings.photos.values()):
+        example = "".join(f" (skipped {each.path}: {each.reason})" for each in findings.skipped[:1])
+        raise SourceError(
+            f"No photos in {path}{example}. Give a folder that has a folder for each person, "
+            f"with photos as {FORMAT_NAMES}."
+        )
+    return findings
+
+
+def _from_folder(root: Path) -> _Findings:
+    listing = walk(root)
+    findings = _Findings(skipped=listing.skipped)
+    loose = listing.folders.pop(root)
+    filed = sum(map(len, listing.folders.values()))
+    if not filed:
+        _name_by_file(root, loose, findings)
+        for folder in listing.folders:
+            if folder.parent == root:
+                findings.skip(folder, "a folder with no photos")
+        return findings
+    if len(loose) > filed:
+        example = next(folder for folder, photos in listing.folders.items() if photos)
+        raise SourceError(
+            f"{root} has {len(loose)} loose photos and {filed} in folders such as {example}, so it "
+            "is unclear whether files or folders name the people. Move one kind elsewhere."
+        )
+    for photo in loose:
+        findings.skip(photo, "not in a person's folder")
+    _name_by_folder(root, listing, findings)
+    return findings
+
+
+def _name_by_folder(root: Path, listing: Listing, findings: _Findings) -> None:
+    groups = {root}  # folders of people, such as males/ above males/1/
+    for folder, photos in listing.folders.items():
+        if photos:
+            groups.update(folder.parents)
+    for folder, photos in listing.folders.items():
+        if folder in groups:
+            if photos:
+                raise SourceError(
+                    f"{folder} holds both photos and folders of photos, so it may be one person "
+                    "or several. Keep each person's photos directly in one folder."
+                )
+        elif photos or (folder.parent in groups and not _PAPERWORK.fullmatch(folder.name)):
+            findings.add(folder.relative_to(root).as_posix(), photos, folder)
+
+
+def _name_by_file(root: Path, photos: list[Path], findings: _Findings) -> None:
+    names = people_from_file_names(photos)
+    if photos and not any(names):
+        raise SourceError(
+            f"The file names in {root}, such as {photos[0].name}, do not say who is pictured. "
+            "Put each person's photos in a folder with their name, and give the folder above."
+        )
+    for photo, name in zip(photos, names, strict=True):
+        if name:
+            findings.add(name, [photo], photo)
+        else:
+            findings.skip(photo, "its file name does not say who is pictured")
+    findings.check_spellings(root)
+
+
+def _from_list(file: Path) -> _Findings:
+    findings = _Findings()
+    for entry in read_photo_list(file):
+        place = f"line {entry.line} of {file.name}"
+        origin = entry.written_path or file
+        if entry.path is None:
+            findings.skip(
+                origin, f"{'no such file' if entry.written_path else 'no path'} ({place})"
+            )
+        elif not entry.name:
+            findings.skip(origin, f"no name ({place})")
+        if entry.name:
+            findings.add(entry.name, [entry.path] if entry.path else [], origin)
+    findings.check_spellings(file)
+    return findings

@@ -1,0 +1,65 @@
+"""Search for faces that no track expects. This is the costly step, so it is rationed."""
+
+from dataclasses import dataclass
+from itertools import cycle
+
+import cv2
+import numpy as np
+
+from facelda.faces.detect import PORTRAIT_SIDE, Detector
+from facelda.faces.geometry import Pixels, Placement, grey, placement, resized
+from facelda.io.images.read import Picture
+
+SMALLEST_SHARE = 1 / 15  # of a frame's shorter side
+SCAN_EVERY = 0.25  # seconds
+SWEEP_EVERY = 3.0  # seconds between searches of even the parts that stand still
+# Each scan's smallest face, as a multiple of the smallest wanted. Small faces cost most to
+# find; but they are far off, and so stay in view longest.
+SIZES = (1, 2, 2)
+SKETCH_CELL, LEAST_CHANGE = 8, 10  # pixels; grey levels
+
+
+@dataclass
+class _Scanned:
+    """What the frame looked like when each part was last searched for one size."""
+
+    sketch: Pixels
+    swept: float
+
+
+class Scanner:
+    def __init__(self, smallest_face: float | None) -> None:
+        self._smallest_face = smallest_face
+        self._time = -np.inf
+        self._sizes = cycle(SIZES)
+        self._scanned: dict[int, _Scanned] = {}
+
+    def scan(self, detector: Detector, picture: Picture, time: float) -> list[Placement]:
+        """Poses in the part of the frame that has changed; none unless a scan is due."""
+        if abs(time - self._time) < SCAN_EVERY:
+            return []
+        self._time, size, pixels = time, next(self._sizes), picture.pixels
+        smallest = size * (self._smallest_face or SMALLEST_SHARE * min(picture.size))
+        smallest *= pixels.shape[1] / picture.size[0]
+        left, right = self._changed_columns(pixels, size, time)
+        if left == right:
+            return []
+        poses = detector.find(pixels[:, left:right], smallest=smallest, persist=False)
+        return [placement(left, 0, 1, 1) @ pose for pose in poses]
+
+    def _changed_columns(self, pixels: Pixels, size: int, time: float) -> tuple[int, int]:
+        height, width = pixels.shape[:2]
+        # The detector passes over small faces in a small picture, as a strip of this would be.
+        if height <= PORTRAIT_SIDE:
+            return 0, width
+        sketch = grey(resized(pixels, -(-width // SKETCH_CELL), height // SKETCH_CELL))
+        last = self._scanned.get(size)
+        if not last or last.sketch.shape != sketch.shape or abs(time - last.swept) >= SWEEP_EVERY:
+            self._scanned[size] = _Scanned(sketch, time)
+            return 0, width
+        changed = np.flatnonzero(cv2.absdiff(sketch, last.sketch).max(axis=0) > LEAST_CHANGE)
+        if not len(changed):
+            return 0, 0
+        first, end, margin = int(changed[0]), int(changed[-1]) + 1, height // 10
+        last.sketch[:, first:end] = sketch[:, first:end]
+        return max(0, first * SKETCH_CELL - margin), min(width, end * SKETCH_CELL + margin)

@@ -1,0 +1,78 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from facelda.io.sources.listing import list_photos
+
+
+def make(root, *names, content=b""):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content)
+
+
+def listed(root):
+    skipped = []
+    photos = [path.relative_to(root).as_posix() for path in list_photos([root], skipped.append)]
+    return photos, {Path(each.path).name: each.reason for each in skipped}
+
+
+def test_folders_expand_in_natural_order(tmp_path):
+    names = ["2.jpg", "10.JPG", "a.png", "B.heic", "trip 9/1.jpg", "trip 10/deep/1.jpg"]
+    make(tmp_path, *reversed(names))
+    assert listed(tmp_path) == (names, {})
+
+
+def test_named_files_are_kept_whatever_they_are(tmp_path):
+    make(tmp_path, "notes.txt", ".DS_Store")
+    paths = [tmp_path / name for name in ("notes.txt", "missing.jpg", ".DS_Store", "x" * 300)]
+    assert list_photos(map(str, paths)) == paths
+    assert list_photos(str(paths[0])) == paths[:1]
+
+
+def test_litter_goes_silently_and_the_rest_is_reported(tmp_path):
+    make(tmp_path, ".DS_Store", "._a.jpg", "Thumbs.db", "__MACOSX/a.jpg", ".git/a.png")
+    make(tmp_path, "@eaDir/a.jpg/thumb.jpg", ".hidden.jpg", "a.CR2", "clip.mov")
+    make(tmp_path, "README", content=b"BMW drivers, P1 to P6, photographed in the spring of 1994")
+    make(tmp_path, "s01.happy", "photo.txt", content=b"GIF89a")
+    photos, skipped = listed(tmp_path)
+    assert photos == ["photo.txt", "s01.happy"]
+    assert skipped.keys() == {".hidden.jpg", "a.CR2", "clip.mov", "README"}
+
+
+def test_links_are_followed_but_never_in_a_circle(tmp_path):
+    make(tmp_path, "root/Zed/1.jpg", "outside/2.jpg", "sibling/3.jpg")
+    links = {
+        "root/Alias": "root/Zed",
+        "root/Zed/up": "root",
+        "root/Zed/above": ".",
+        "root/Out": "outside",
+        "outside/again": "outside",
+        "root/self": "root/self",
+        "root/dangling": "nowhere",
+    }
+    for link, target in links.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    photos, skipped = listed(tmp_path / "root")
+    assert photos == ["Out/2.jpg", "Zed/1.jpg"]
+    assert skipped.keys() == {"Alias", "up", "above", "again", "self", "dangling"}
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes")
+def test_a_pipe_is_not_opened(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    assert listed(tmp_path) == ([], {"pipe": "not a photo"})
+
+
+def test_a_folder_that_cannot_be_opened_is_reported(tmp_path, monkeypatch):
+    make(tmp_path, "locked/1.jpg", "open/1.jpg")
+    scandir = os.scandir
+
+    def refuse_locked(folder):
+        if folder.name == "locked":
+            raise PermissionError(13, "Permission denied")
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", refuse_locked)
+    assert listed(tmp_path) == (["open/1.jpg"], {"locked": "cannot be opened: Permission denied"})
