@@ -1,16 +1,14 @@
 """facelda beside its peers, on the same splits of the public face sets.
 
-    python -m benchmarks.accuracy [--repeats 10] [--only facelda]... [--table nearest|strangers]
+    python -m benchmarks.accuracy [--repeats 10] [--only TOOL]... [--table TABLE]...
 
-facelda runs through its public interface, from the files, with default options. Identical files
-count once. A photo in which it finds no face is an error. In a photo with several faces the most
-central is the one judged. The YuNet row needs its weights in the test data's `models` folder.
+facelda runs through its public interface, from the files. Identical files count once. A photo in
+which it finds no face is an error. In a photo with several faces the most central is judged.
 """
 
 import argparse
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -19,19 +17,23 @@ from joblib import Parallel, delayed
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from benchmarks import peers
-from benchmarks.face_sets import DATA, Album, album, lfw_32
+from benchmarks.face_sets import DATA, Album, album, lfw_32, with_five
+from benchmarks.memo import remembering
 from benchmarks.tables import print_markdown
-from facelda import Recognizer
-from facelda.descriptors.describe import DESCRIPTORS
-from facelda.faces.faces import find_faces
-from facelda.faces.geometry import box_placement, sample
+from facelda import Recognizer, find_faces
+from facelda.faces.geometry import box_region, sample
 from facelda.io.images.read import read_image
 
-CROP_SETS = ("orl", "yaleb")
-CLOSED = (("orl", 2), ("orl", 5), ("yale", 2), ("yale", 5), ("yaleb", 2), ("yaleb", 5), ("lfw", 4))
+CROP_SETS = ("orl", "yaleb", "india", "cmu")
+CLOSED = (
+    *((face_set, k) for face_set in ("orl", "yale", "yaleb") for k in (2, 5)),
+    *(("india", 2), ("cmu", 2), ("lfw", 4)),
+)
 OPEN = (("orl", 20, 5), *((s, n, 5) for s in ("orl", "yale") for n in (1, 2, 3)), ("lfw", 32, 4))
-MOST_TESTED = 12  # photos of one person in one split; only Yale B has more
-TITLES = {"orl": "ORL", "yale": "Yale", "yaleb": "Yale B", "lfw": "LFW-32"}
+MOST_TESTED = 12  # photos of one person in one split
+TITLES = {"orl": "ORL", "yale": "Yale", "yaleb": "Yale B", "india": "India", "cmu": "CMU"}
+TITLES["lfw"] = "LFW-32"
+PLAIN_THRESHOLD = 0.35
 
 Labelled = list[tuple[str, Path]]
 # For each probe: the nearest person, and whether the tool would give that name.
@@ -67,16 +69,41 @@ def off_centre(box, size) -> float:
     return np.hypot(box[0] + (box[2] - size[0]) / 2, box[1] + (box[3] - size[1]) / 2)
 
 
+def central(faces: list, path: Path):
+    size = _size(path)
+    return min(faces, key=lambda face: off_centre(face.box, size), default=None)
+
+
+@cache
+def _size(path: Path) -> tuple[int, int]:
+    return read_image(path).size
+
+
 def facelda(train: Labelled, probes: list[Path], weights: Path, **options) -> Answers:
     os.environ["FACELDA_MODELS"] = str(weights)
     names, paths = zip(*train, strict=True)
-    recognizer = Recognizer.train(paths, names, **options)
-    size = read_image(probes[0]).size
-    answers = []
-    for matches in recognizer.identify_many(probes):
-        match = min(matches, key=lambda m: off_centre(m.box, size), default=None)
-        answers.append((match.nearest, match.name is not None) if match else (None, False))
-    return answers
+    with remembering():
+        recognizer = Recognizer.train(paths, names, **options)
+        matches = map(central, recognizer.identify_many(probes), probes)
+        return [(m.nearest, m.name is not None) if m else (None, False) for m in matches]
+
+
+@cache
+def embedding(path: Path) -> np.ndarray:
+    with remembering():
+        face = central(find_faces(path), path)
+    return face.embedding if face else np.zeros(512)
+
+
+def plain_network(train: Labelled, probes: list[Path]) -> Answers:
+    """The cosine to each person's mean, on facelda's own alignment."""
+    os.environ["FACELDA_MODELS"] = str(DATA / "models")
+    names, labels = np.unique([name for name, _ in train], return_inverse=True)
+    means = np.zeros((len(names), 512))
+    np.add.at(means, labels, [embedding(path) for _, path in train])
+    means /= np.linalg.norm(means, axis=1, keepdims=True) + 1e-9
+    cosines = np.array([embedding(path) for path in probes]) @ means.T
+    return [(names[row.argmax()], row.max() >= PLAIN_THRESHOLD) for row in cosines]
 
 
 @cache
@@ -85,10 +112,8 @@ def crop(path: Path) -> np.ndarray:
     picture = read_image(path)
     if path.parents[1].name in CROP_SETS:
         return picture.pixels
-    box = min(
-        (f.box for f in find_faces(picture, "haar")), key=lambda b: off_centre(b, picture.size)
-    )
-    return sample(picture.pixels, box_placement(*box), 100)
+    face = central(find_faces(path, features="texture", detector="haar"), path)
+    return sample(picture.pixels, box_region(*(face.box if face else (0, 0, *picture.size))), 100)
 
 
 def opencv(train: Labelled, probes: list[Path], create) -> Answers:
@@ -118,9 +143,10 @@ def face_recognition(train: Labelled, probes: list[Path]) -> Answers:
 
 
 REJECTING: dict[str, Tool] = {
-    "facelda": partial(facelda, weights=DATA / "no-weights"),
-    "facelda, YuNet": partial(facelda, weights=DATA / "models"),
-    "facelda, deep": partial(facelda, weights=peers.DLIB_MODELS, features="deep"),
+    "deep": partial(facelda, weights=DATA / "models"),
+    "plain network": plain_network,
+    "texture, Haar": partial(facelda, weights=DATA / "no-weights"),
+    "texture, YuNet": partial(facelda, weights=DATA / "models", features="texture"),
     "face_recognition": face_recognition,
 }
 TOOLS = REJECTING | {name: partial(opencv, create=create) for name, create in peers.OPENCV.items()}
@@ -146,17 +172,32 @@ def open_set(tool: Tool, face_set: str, count: int, k: int, repeats: int) -> str
     return f"{100 * np.mean(right):.1f} / {100 * np.mean(wrong):.1f}"
 
 
-def remember_embeddings() -> None:
-    """The same face comes up in many splits, and the network is the slow part."""
-    descriptor = DESCRIPTORS["deep"]
+def everyday(tool: Tool, face_set: str, k: int) -> str:
+    """Enrol from the first k photos. On CFP, the frontal and the profile photos count apart."""
+    if face_set == "cfp":
+        everyone = list(album("cfp").items())
+        people, others = dict(everyone[:75]), dict(everyone[75:])
+    else:
+        people, others = with_five(face_set)
+    train = [(name, path) for name, paths in people.items() for path in paths[:k]]
+    test = [(name, path) for name, paths in people.items() for path in paths[k:]]
+    strangers = [path for paths in others.values() for path in paths]
+    answers = tool(train, [path for _, path in test] + strangers)
+    right = np.array([a == (name, True) for a, (name, _) in zip(answers, test, strict=False)])
+    wrong = np.mean([is_named for _, is_named in answers[len(test) :]])
+    is_profile = np.array([path.parent.name == "profile" for _, path in test])
+    parts = [part for part in (right[~is_profile], right[is_profile]) if len(part)]
+    return f"{', '.join(f'{100 * part.mean():.1f}' for part in parts)} / {100 * wrong:.1f}"
 
-    @cache
-    def embed(view: bytes) -> np.ndarray:
-        shape = 1, descriptor.side, descriptor.side, 3
-        return descriptor.compute(np.frombuffer(view, np.uint8).reshape(shape))[0]
 
-    DESCRIPTORS["deep"] = replace(
-        descriptor, compute=lambda views: np.array([embed(v.tobytes()) for v in views])
+def print_everyday(tools: dict[str, Tool], repeats: int) -> None:
+    print("\nPercent of the enrolled named rightly / of strangers named\n")
+    tools = {name: tool for name, tool in tools.items() if name in REJECTING}
+    cases = {"LFW A–J, k = 3": ("lfw-aj", 3), "LFW A–J, k = 1": ("lfw-aj", 1)}
+    cases["CFP, k = 3: frontal, profile"] = "cfp", 3
+    print_markdown(
+        ["", *cases],
+        ([name, *(everyday(tool, *c) for c in cases.values())] for name, tool in tools.items()),
     )
 
 
@@ -187,13 +228,12 @@ def print_strangers(tools: dict[str, Tool], repeats: int) -> None:
 
 
 def main() -> None:
-    tables = {"nearest": print_nearest, "strangers": print_strangers}
+    tables = {"everyday": print_everyday, "nearest": print_nearest, "strangers": print_strangers}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--repeats", type=int, default=10)
     parser.add_argument("--only", action="append", choices=TOOLS)
     parser.add_argument("--table", action="append", choices=tables)
     options = parser.parse_args()
-    remember_embeddings()
     for table in options.table or tables:
         tables[table]({name: TOOLS[name] for name in options.only or TOOLS}, options.repeats)
 

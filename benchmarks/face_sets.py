@@ -1,4 +1,4 @@
-"""The public face sets, and the people in each on whom settings and priors may be chosen."""
+"""The public face sets."""
 
 import os
 from collections import defaultdict
@@ -12,23 +12,23 @@ Album = dict[str, list[Path]]
 
 
 def album(name: str) -> Album:
-    """Each person's photos, in order of name."""
+    """Each person's photos, in order of name. "lfw-aj" is LFW's people from A to J."""
+    if name == "lfw-aj":
+        return album("lfw") | album("lfw-more")
     photos = defaultdict(list)
     for photo in list_source(DATA / "faces" / name).photos:
-        photos[photo.name].append(photo.path)
+        photos[photo.name.split("/")[0]].append(photo.path)  # CFP has a folder for each pose
+    if name == "india":
+        del photos["27"]  # half of its pictures are those of 12
     return {person: sorted(photos[person]) for person in sorted(photos)}
 
 
+def with_five(name: str, most: int | None = None) -> tuple[Album, Album]:
+    """The people with five photos or more, and everyone else."""
+    people = album(name)
+    enrolled = {person: paths[:most] for person, paths in people.items() if len(paths) >= 5}
+    return enrolled, {person: paths for person, paths in people.items() if person not in enrolled}
+
+
 def lfw_32() -> tuple[Album, Album]:
-    """The 32 people with five photos or more, twelve at most of each; and everyone else."""
-    lfw = album("lfw")
-    enrolled = {person: paths[:12] for person, paths in lfw.items() if len(paths) >= 5}
-    return enrolled, {person: paths for person, paths in lfw.items() if person not in enrolled}
-
-
-def development_part(name: str) -> Album:
-    """Every other person; of LFW, the people with two to four photos and what LFW-32 leaves."""
-    if name != "lfw":
-        return dict(list(album(name).items())[::2])
-    parts = {p: paths[12:24] if len(paths) >= 5 else paths for p, paths in album(name).items()}
-    return {person: paths for person, paths in parts.items() if len(paths) >= 2}
+    return with_five("lfw", 12)

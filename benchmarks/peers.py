@@ -1,17 +1,17 @@
-"""The tools that facelda is compared with, each used as its documentation shows."""
+"""The tools that facelda is compared with, each used as its documentation shows.
+
+They need the `peers` extra.
+"""
 
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import cv2
-import dlib
 import numpy as np
 
 from facelda.io.images.read import read_image
 
-# The copies that `face_recognition` installs; `facelda download deep` fetches the same two files.
-DLIB_MODELS = Path(find_spec("face_recognition_models").origin).parent / "models"
 TOLERANCE = 0.6  # `face_recognition`'s default
 
 OPENCV = {
@@ -23,12 +23,13 @@ OPENCV = {
 
 @cache
 def _dlib():
+    import dlib
+
+    models = Path(find_spec("face_recognition_models").origin).parent / "models"
     return (
         dlib.get_frontal_face_detector(),
-        dlib.shape_predictor(str(DLIB_MODELS / "shape_predictor_5_face_landmarks.dat")),
-        dlib.face_recognition_model_v1(
-            str(DLIB_MODELS / "dlib_face_recognition_resnet_model_v1.dat")
-        ),
+        dlib.shape_predictor(str(models / "shape_predictor_5_face_landmarks.dat")),
+        dlib.face_recognition_model_v1(str(models / "dlib_face_recognition_resnet_model_v1.dat")),
     )
 
 
@@ -37,6 +38,8 @@ def detect_and_encode(path: Path, *, every_face: bool = True) -> list[np.ndarray
 
     Without `every_face`, the central face alone, or the whole picture where none is found.
     """
+    import dlib
+
     detector, landmarks, network = _dlib()
     image = read_image(path, color=True).pixels
     boxes = list(detector(image, 1))

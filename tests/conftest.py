@@ -1,9 +1,11 @@
 import os
-from importlib.util import find_spec
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from facelda.io.weights import YUNET
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -24,7 +26,7 @@ def require():
 
 @pytest.fixture(scope="session")
 def faces(require):
-    """The folder that holds orl, yale, yaleb, cmu and lfw."""
+    """The folder that holds the face sets."""
     require((DATA / "faces").is_dir(), f"no face sets in {DATA}; set FACELDA_TEST_DATA")
     return DATA / "faces"
 
@@ -34,16 +36,26 @@ def no_weights(tmp_path_factory):
     """Tests start as a fresh install does, whatever the developer has downloaded."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FACELDA_MODELS", str(tmp_path_factory.mktemp("no-weights")))
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
 
 
 @pytest.fixture
-def yunet_weights(require, monkeypatch):
-    require((DATA / "models").is_dir(), f"no YuNet weights in {DATA}; set FACELDA_TEST_DATA")
+def weights(require, monkeypatch):
+    """YuNet and the face network, as `facelda download` leaves them."""
+    require((DATA / "models").is_dir(), f"no weights in {DATA}; set FACELDA_TEST_DATA")
     monkeypatch.setenv("FACELDA_MODELS", str(DATA / "models"))
 
 
+@pytest.fixture(scope="session")
+def only_yunet(require, tmp_path_factory):
+    require((DATA / "models").is_dir(), f"no weights in {DATA}; set FACELDA_TEST_DATA")
+    folder = tmp_path_factory.mktemp("yunet")
+    shutil.copy(DATA / "models" / YUNET.name, folder)
+    return folder
+
+
 @pytest.fixture
-def deep_weights(monkeypatch):
-    package = Path(find_spec("face_recognition_models").origin).parent
-    monkeypatch.setenv("FACELDA_MODELS", str(package / "models"))
+def yunet_weights(only_yunet, monkeypatch):
+    """The detector without the network, so that the features are still texture."""
+    monkeypatch.setenv("FACELDA_MODELS", str(only_yunet))

@@ -16,8 +16,10 @@ from .estimators import TwoDLDA as TwoDLDA
 from .estimators import TwoDPCA as TwoDPCA
 from .estimators import WeightedLDA as WeightedLDA
 from .estimators import WeightedTwoDLDA as WeightedTwoDLDA
+from .experiments.evaluation import Evaluation as Evaluation
 from .experiments.evaluation import evaluate as evaluate
-from .experiments.results import Evaluation as Evaluation
+from .recognition.embedding import find_faces as find_faces
+from .recognition.matches import FoundFace as FoundFace
 from .recognition.matches import Match as Match
 from .recognition.matches import Verification as Verification
 from .recognition.recognizer import Recognizer as Recognizer

@@ -1,8 +1,23 @@
 """Every error that input can cause. Each message names what is wrong and the cure."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+MOST_LISTED = 10  # skipped files that a message names
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file that was left out, and why."""
+
+    path: str
+    reason: str
+
 
 class FaceldaError(Exception):
-    """Base of all errors that input can cause."""
+    """Base of all errors that input can cause. Where no photo was usable, `skipped` lists each."""
+
+    skipped: Sequence[Skipped] = ()
 
 
 class ParameterError(FaceldaError, ValueError):

@@ -3,20 +3,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facelda.faces.geometry import box_placement, placement, sample
+from facelda.faces.geometry import box_region, affine, sample
 
 
 def test_sampling_a_box_at_its_own_size_copies_it():
     pixels = np.random.default_rng(0).integers(0, 256, (40, 50), np.uint8)
-    np.testing.assert_array_equal(
-        sample(pixels, box_placement(7, 3, 16, 16), 16), pixels[3:19, 7:23]
-    )
+    np.testing.assert_array_equal(sample(pixels, box_region(7, 3, 16, 16), 16), pixels[3:19, 7:23])
 
 
 @given(st.floats(20, 240), st.floats(-3, 3), st.floats(190, 210))
 def test_a_sample_shows_the_point_that_its_placement_names(width, angle, x):
     rows, columns = np.mgrid[:400, :400] + 0.5
-    region = placement(x, 200, width, width, angle)
+    region = affine(x, 200, width, width, angle)
     point = region @ [5.5 / 16 - 0.5, 12.5 / 16 - 0.5, 1]
     seen = [sample(ramp.astype(np.float32), region, 16)[12, 5] for ramp in (columns, rows)]
     assert seen == pytest.approx(point[:2], abs=0.3)
@@ -24,4 +22,4 @@ def test_a_sample_shows_the_point_that_its_placement_names(width, angle, x):
 
 def test_shrinking_averages_fine_detail_away():
     stripes = np.tile(np.uint8([0, 255]), (400, 200))
-    assert np.ptp(sample(stripes, box_placement(33, 33, 320, 320), 40)) < 10
+    assert np.ptp(sample(stripes, box_region(33, 33, 320, 320), 40)) < 10

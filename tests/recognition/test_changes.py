@@ -31,9 +31,7 @@ def test_removing_leaves_the_file_that_never_knew_the_person(tmp_path):
     albums = drawn_albums(("Ada", "Ben", "Cy", "Zebedee"))
     shrunk = Recognizer.train(*labelled(albums), detector="none", method="fisherfaces")
     shrunk.save(tmp_path / "m")
-    chips = [
-        photo.face.chip.tobytes() for photo in shrunk.gallery.photos if photo.name == "Zebedee"
-    ]
+    chips = [photo.face.chip.tobytes() for photo in shrunk.model.photos if photo.name == "Zebedee"]
     assert all(chip in (tmp_path / "m").read_bytes() for chip in chips)
     shrunk.remove("Zebedee")
     shrunk.save(tmp_path / "m")
@@ -78,12 +76,12 @@ def test_renaming_merges_only_when_asked(drawn_model):
 
 
 def test_a_failed_or_repeated_enrolment_changes_nothing(drawn_model):
-    before = drawn_model.gallery
+    before = drawn_model.model
     for images in ([], [b"broken"], np.zeros((80, 64), np.uint8)):
         with pytest.raises(NoFaceError):
             drawn_model.enroll("Dee", images)
     assert drawn_model.enroll("Ada", drawn(1, 0)) == []
-    assert drawn_model.gallery is before
+    assert drawn_model.model is before
 
 
 def test_threads_identify_while_another_enrols(drawn_model):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from facelda import FaceldaError, ModelFileError, Recognizer
 from facelda.recognition import model_file
-from facelda.recognition.gallery import Gallery
+from facelda.recognition.model import Gallery
 from tests.helpers import drawn, drawn_albums, labelled
 
 DATA = Path(__file__).parents[1] / "data"
@@ -35,7 +35,7 @@ def test_loading_refits_nothing(monkeypatch):
     fit = Gallery.fit
     fitted = []
     monkeypatch.setattr(Gallery, "fit", lambda photos, s: fitted.extend(photos) or fit(photos, s))
-    assert len(Recognizer.load(FORMAT_1).gallery.photos) == 6
+    assert len(Recognizer.load(FORMAT_1).model.photos) == 6
     assert fitted == []
 
 

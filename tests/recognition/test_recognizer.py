@@ -60,7 +60,7 @@ def test_the_smallest_galleries_train(method, people, photos):
 
 def test_no_crop_is_dropped(faces):
     recognizer = Recognizer.train(faces / "orl")
-    assert len(recognizer.gallery.photos) == 400
+    assert len(recognizer.model.photos) == 400
     assert recognizer.people == sorted(f"s{n}" for n in range(1, 41))
 
 

@@ -78,7 +78,7 @@ def test_in_a_group_photo_the_face_that_fits_the_person_is_taken(faces):
     albums = {f"y{n}": yale(faces, n)[:2] for n in (1, 2, 3)}
     albums["y1"] += [couple(faces, 1, 5, photo) for photo in (-1, -2, -3)]
     recognizer = Recognizer.train(*labelled(albums))
-    from_groups = [p.face.box for p in recognizer.gallery.photos if p.face.size == (800, 370)]
+    from_groups = [p.face.box for p in recognizer.model.photos if p.face.size == (800, 370)]
     assert len(from_groups) == 3
     assert all(x < 320 for x, *_ in from_groups)
     assert names_in(recognizer, yale(faces, 5)[-3:]) == [None] * 3
@@ -87,7 +87,7 @@ def test_in_a_group_photo_the_face_that_fits_the_person_is_taken(faces):
 def test_with_only_group_photos_the_recurring_face_is_taken(faces):
     groups = [couple(faces, 1, other, -n) for n, other in enumerate((5, 6, 7), 1)]
     recognizer = Recognizer.train(groups, ["y1"] * 3)
-    assert [photo.face.box[0] < 320 for photo in recognizer.gallery.photos] == [True] * 3
+    assert [photo.face.box[0] < 320 for photo in recognizer.model.photos] == [True] * 3
 
 
 def test_a_photo_of_two_others_is_skipped_or_doubted(faces):

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from facelda.faces.detect import detector_named
-from facelda.faces.geometry import placement, sample
+from facelda.faces.geometry import affine, sample
 from facelda.io.images.read import read_image
 
 HEAD_SIDE, HEAD_SPAN = 192, 1.7
@@ -23,7 +23,7 @@ def head(photo):
     pose = min(poses, key=lambda pose: np.hypot(*(pose[:2, 2] - middle)), default=None)
     if pose is None:
         return None
-    return sample(pixels, pose @ placement(0, 0, HEAD_SPAN, HEAD_SPAN), HEAD_SIDE)
+    return sample(pixels, pose @ affine(0, 0, HEAD_SPAN, HEAD_SPAN), HEAD_SIDE)
 
 
 @dataclass
@@ -52,8 +52,8 @@ class Actor:
         y = height / 2 + 0.04 * side * np.sin(2.9 * time)
         left, top = max(0, int(x - 0.6 * side)), max(0, int(y - 0.6 * side))
         part = frame[top : int(y + 0.6 * side), left : int(x + 0.6 * side)]
-        place = placement(x - left, y - top, side, side, 0.06 * np.sin(1.7 * time))
-        matrix = (place @ placement(-0.5, -0.5, 1 / HEAD_SIDE, 1 / HEAD_SIDE))[:2]
+        place = affine(x - left, y - top, side, side, 0.06 * np.sin(1.7 * time))
+        matrix = (place @ affine(-0.5, -0.5, 1 / HEAD_SIDE, 1 / HEAD_SIDE))[:2]
         look = self.look(time) if callable(self.look) else self.look
         drawn, alpha = (cv2.warpAffine(x, matrix, part.shape[1::-1]) for x in (look, _oval()))
         part[:] = cv2.blendLinear(drawn, part, alpha, 1 - alpha)

@@ -140,7 +140,7 @@ def test_a_minute_of_poses_does_not_name_a_stranger_whom_single_frames_do(yunet,
     # Scores are raised until the last second, seen alone, earns a name.
     last_scores = [yunet.identify(frame)[0].score for frame in frames[-4:]]
     lenient = copy(yunet)
-    lenient.gallery = easier(yunet.gallery, by=2.4 - np.median(last_scores))
+    lenient.model = easier(yunet.model, by=2.4 - np.median(last_scores))
     assert names_in(watched(lenient, frames[-4:], fps=3)[0]) != {None}
     assert names_in(watched(lenient, frames, fps=3)[0]) == {None}
 

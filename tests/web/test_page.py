@@ -215,7 +215,7 @@ def test_a_doubtful_photo_is_shown_and_removed(page, client, model, orl):
     page.locator("#doubts li", has_text="filed under Ben").get_by_role("button").click()
     press(page, "Remove")
     expect(page.locator("#figures")).to_contain_text("Of 15 photos")
-    assert ("Ada", photo) not in Recognizer.load(model).gallery.keys
+    assert ("Ada", photo) not in Recognizer.load(model).model.keys
 
 
 def test_two_names_for_one_person_are_shown_and_merged(page, client, model, orl):

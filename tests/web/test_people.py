@@ -20,7 +20,7 @@ def test_an_enrolment_is_saved_and_tells_what_it_skipped(client, model, orl):
     answer = client.post("/api/people", data={"name": " Zoe\u0308 "}, files=files).json()
     assert (answer["name"], len(answer["added"])) == ("Zoë", 4)
     assert [each["file"] for each in answer["skipped"]] == ["notes.txt"]
-    assert {("Zoë", photo) for photo in answer["added"]} <= Recognizer.load(model).gallery.keys
+    assert {("Zoë", photo) for photo in answer["added"]} <= Recognizer.load(model).model.keys
     assert client.post("/api/identify", content=orl(3, 2)).json()["faces"][0]["name"] == "Zoë"
 
     again = client.post("/api/people/Zoë", content=orl(3, 1)).json()
@@ -42,7 +42,7 @@ def test_removal(client, model):
     assert client.delete("/api/people/Ada?photo=").status_code == 404
     assert client.delete(f"/api/people/Ada?photo={ben['photos'][0]['id']}").status_code == 404
     assert client.delete(f"/api/people/Ada?photos={photo}").status_code == 422
-    assert len(Recognizer.load(model).gallery.photos) == 15
+    assert len(Recognizer.load(model).model.photos) == 15
 
     left = client.delete(f"/api/people/Ada?photo={photo}").json()["people"][0]
     assert left["photos"] == ada["photos"][1:]

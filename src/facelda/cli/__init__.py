@@ -10,8 +10,8 @@ import sys
 import click
 
 from facelda.cli.app import app
-from facelda.cli.output import notice
-from facelda.errors import FaceldaError
+from facelda.cli.output import notice, notice_skipped
+from facelda.errors import MOST_LISTED, FaceldaError
 
 
 def main() -> None:
@@ -38,5 +38,8 @@ def main() -> None:
         notice(f"Error: {' '.join(error.format_message().split())} See `{command} --help`.")
         sys.exit(2)
     except (FaceldaError, OSError, MemoryError) as error:
+        skipped = error.skipped if isinstance(error, FaceldaError) else ()
+        for each in skipped[MOST_LISTED:]:  # the message names the first
+            notice_skipped(each)
         notice(f"Error: {str(error) or 'out of memory'}")
         sys.exit(2)

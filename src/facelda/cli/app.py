@@ -20,6 +20,7 @@ from facelda.cli import (
     commands=[
         demo.demo,
         train.train,
+        train.refit,
         identify.identify,
         identify.verify,
         people.enroll,

@@ -17,7 +17,7 @@ from facelda.cli.output import (
 )
 
 if TYPE_CHECKING:
-    from facelda.experiments.results import Evaluation
+    from facelda.experiments.evaluation import Evaluation
 
 
 @click.command()
@@ -108,7 +108,7 @@ def _print(evaluation: "Evaluation", output_format: str) -> None:
         dataset, settings = evaluation.dataset, evaluation.dataset.settings
         say(
             f"{dataset.description}: {counted(len(dataset.people), 'person', 'people')}, "
-            f"{counted(len(dataset.samples), 'photo')}; features {settings.features}, "
+            f"{counted(len(dataset.samples), 'photo')}; features {settings.features.name}, "
             f"detector {settings.detector}."
         )
         for k in evaluation.splits:

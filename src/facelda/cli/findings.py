@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from facelda.cli.output import counted, notice, say
+from facelda.cli.output import counted, notice, notice_skipped, say
 
 if TYPE_CHECKING:
     from facelda.recognition.recognizer import Recognizer
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 def tell_skipped(recognizer: "Recognizer") -> None:
     for each in recognizer.skipped:
-        notice(f"Skipped {each.path}: {each.reason}.")
+        notice_skipped(each)
     for name in recognizer.left_out:
         notice(f"WARNING: {name} has no usable photo, and is NOT enrolled.")
 

@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING
 import click
 
 from facelda.cli import options
-from facelda.cli.output import notice, print_csv, print_json, print_table, progress_bar, say
+from facelda.cli.output import (
+    notice,
+    notice_skipped,
+    print_csv,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+)
 from facelda.errors import ImageError, SourceError
 
 if TYPE_CHECKING:
@@ -43,6 +51,12 @@ def load(model: Path, false_accept_rate: float | None) -> "Recognizer":
 @click.option(
     "--annotate", metavar="DIR", type=options.PATH, help="Save copies with boxes and names there."
 )
+@click.option(
+    "--smallest-face",
+    metavar="PIXELS",
+    type=options.COUNT,
+    help="By default 20, or an 80th of the photo's longer side if that is more.",
+)
 @options.rate_override
 def identify(
     model: Path,
@@ -50,20 +64,23 @@ def identify(
     output_format: str,
     top: int,
     annotate: Path | None,
+    smallest_face: int | None,
     false_accept_rate: float | None,
 ) -> None:
     """Name the faces in photos. Exits 2, after the rest, if a photo is unreadable."""
     from facelda.io.sources.listing import list_photos
 
     recognizer = load(model, false_accept_rate)
-    paths = list_photos(photos, on_skip=lambda each: notice(f"Skipped {each.path}: {each.reason}."))
+    paths = list_photos(photos, on_skip=notice_skipped)
     if not paths:
         raise SourceError(
             f"No photos in {', '.join(map(str, photos))}. Give photos, or their folder."
         )
     results = []
     with progress_bar("Identifying") as progress:
-        answers = recognizer.identify_many(paths, top=top, errors="yield")
+        answers = recognizer.identify_many(
+            paths, top=top, smallest_face=smallest_face, errors="yield"
+        )
         for path, answer in zip(paths, answers, strict=True):
             if isinstance(answer, ImageError):
                 results.append(Result(path, [], str(answer)))

@@ -23,17 +23,20 @@ output_format = click.option(
     default="table",
     help="How to print the result.",
 )
+FEATURES_HELP = "deep (the face network), texture, pixels, or your own FILE.onnx."
+DETECTORS = click.Choice(["auto", "yunet", "haar", "none"])
+
 features = click.option(
     "--features",
-    type=click.Choice(["texture", "pixels", "deep"]),
-    default="texture",
-    help="How to describe a face; deep needs `facelda download deep`.",
+    metavar="NAME",
+    default="auto",
+    help=f"{FEATURES_HELP} auto takes deep once `facelda download` has run, and else texture.",
 )
 detector = click.option(
     "--detector",
-    type=click.Choice(["auto", "yunet", "haar", "none"]),
+    type=DETECTORS,
     default="auto",
-    help="auto takes yunet if it is downloaded, else haar; none takes each picture whole.",
+    help="auto takes yunet if it is downloaded, else haar; with none, each picture is one face.",
 )
 rate = click.option(
     "--false-accept-rate",

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from facelda.errors import Skipped
 from facelda.io.names import printable, spreadsheet_safe
 
 
@@ -15,6 +16,10 @@ def say(line: str = "") -> None:
 
 def notice(line: str) -> None:
     print(printable(line), file=sys.stderr)
+
+
+def notice_skipped(skipped: Skipped) -> None:
+    notice(f"Skipped {skipped.path}: {skipped.reason}.")
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:

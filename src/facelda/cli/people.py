@@ -13,13 +13,19 @@ from facelda.cli.output import counted, progress_bar, say
 @options.model
 @click.argument("name")
 @options.photos
-def enroll(model: Path, name: str, photos: tuple[Path, ...]) -> None:
+@click.option(
+    "--face",
+    metavar="N",
+    type=options.COUNT,
+    help="In one photo of several people: which face, from 1, in the order that identify lists.",
+)
+def enroll(model: Path, name: str, photos: tuple[Path, ...], face: int | None) -> None:
     """Add a person, or more photos of one."""
     from facelda.recognition.recognizer import Recognizer
 
     recognizer = Recognizer.load(model)
     with progress_bar("Enrolling") as progress:
-        added = recognizer.enroll(name, photos, progress=progress)
+        added = recognizer.enroll(name, photos, face=face, progress=progress)
     recognizer.save(model)
     report = recognizer.report()
     say(f"Enrolled {counted(len(added), 'photo')} of {name}. {model} has {size_of(report)}.")

@@ -1,4 +1,4 @@
-"""Fit a method on one side of a split, as `train` would, and record its answers on the other."""
+"""Train on one side of a split, as `train` would, and record the answers on the other."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -7,11 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from facelda.descriptors.describe import descriptor_named
 from facelda.experiments.metrics import ranks
 from facelda.experiments.splits import Split
+from facelda.recognition.gallery import Gallery
 from facelda.recognition.matcher import Matcher
-from facelda.subspace.arrays import Floats, Integers, squared_norms
+from facelda.recognition.settings import DEFAULT_METHOD
+from facelda.subspace.arrays import Floats, Integers
 
 NOBODY = -1
 MOST_IMPOSTORS = 100_000  # scores kept from one split
@@ -27,7 +28,7 @@ class Answers:
         nearest: whom it was taken for; NOBODY where it has no face.
         ranks: its own person's place among the candidates.
         genuine, best: the method's own scores for its own person and for the nearest.
-        recognizer_best: the evidence by which a Recognizer would accept the nearest.
+        recognizer_best: the score that `identify` would give the nearest.
         impostor: the method's own scores for the other people, in no order.
         fit_seconds, match_seconds: one entry for each split.
     """
@@ -52,49 +53,46 @@ class Answers:
         return np.asarray(self.ranks == 1)
 
 
-def fit_matcher(
-    descriptors: Floats, labels: Integers, photos: Integers, method: str, features: str
-) -> tuple[Matcher, Integers]:
-    """A matcher of these photos, and the labels that its columns stand for."""
-    photos = photos[np.argsort(labels[photos], kind="stable")]
-    people, numbers = np.unique(labels[photos], return_inverse=True)
-    chosen = descriptors[photos].astype(np.float32)
-    return Matcher.fit(chosen, numbers, method, descriptor_named(features)), people
-
-
 def answer(
-    descriptors: Floats,
+    gallery: Gallery, labels: Integers, has_face: np.ndarray, split: Split, methods: Sequence[str]
+) -> list[Answers]:
+    """For each method. `gallery` holds the samples that have a face.
+
+    A photo with no face teaches nothing on the training side, and is missed on the other.
+    """
+    places, seen = np.cumsum(has_face) - 1, has_face[split.test]
+    train, probes = split.train[has_face[split.train]], gallery.probes(places[split.test[seen]])
+    shape = 2, len(split.test), labels.max() + 1
+    if not len(train) or not probes:
+        return [_answers(np.full(shape, -np.inf), labels, split, m, 0, 0) for m in methods]
+
+    started = perf_counter()
+    learnt, photos = gallery.selected(places[train])
+    people = labels[has_face][photos[learnt.aligned.starts]]
+    shared, review = Matcher.fit(learnt, DEFAULT_METHOD)
+    shared_seconds, answers = perf_counter() - started, []
+    for method in methods:
+        started = perf_counter()
+        matcher = shared.ranked_by(method, learnt, review)
+        fitted, comparison = perf_counter(), np.full(shape, -np.inf, np.float32)
+        comparison[np.ix_(np.arange(2), seen, people)] = matcher.compare(probes)
+        seconds = shared_seconds + fitted - started, perf_counter() - fitted
+        answers.append(_answers(comparison, labels, split, method, *seconds))
+    return answers
+
+
+def _answers(
+    comparison: Floats,
     labels: Integers,
-    has_face: np.ndarray,
     split: Split,
     method: str,
-    features: str,
+    fit_seconds: float,
+    match_seconds: float,
 ) -> Answers:
-    """A photo with no face teaches nothing on the training side, and is missed on the other."""
-    train, truth, seen = (
-        split.train[has_face[split.train]],
-        labels[split.test],
-        has_face[split.test],
-    )
-    closeness, own, evidence = np.full((3, len(truth), labels.max() + 1), -np.inf, np.float32)
-    started = fitted = perf_counter()
-    if len(train) and seen.any():
-        matcher, people = fit_matcher(descriptors, labels, train, method, features)
-        fitted = perf_counter()
-        cells = np.ix_(seen, people)
-        rows = descriptors[split.test[seen], 0].astype(np.float32)
-        closeness[cells], evidence[cells] = matcher.compare(rows)
-        own = (
-            evidence
-            if matcher.neighbours is None
-            else closeness / _spread(matcher.neighbours.points)
-        )
-    finished = perf_counter()
-
-    each, nearest = np.arange(len(truth)), closeness.argmax(axis=1)
-    is_rival = np.isin(np.arange(own.shape[1]), labels[split.train]) & (
-        np.arange(own.shape[1]) != truth[:, None]
-    )
+    (closeness, scores), truth = comparison, labels[split.test]
+    own = scores if method == DEFAULT_METHOD else closeness
+    each, nearest, people = np.arange(len(truth)), closeness.argmax(axis=1), np.arange(own.shape[1])
+    is_rival = np.isin(people, labels[split.train]) & (people != truth[:, None])
     return Answers(
         photos=split.test,
         is_stranger=~np.isin(truth, labels[split.train]),
@@ -102,16 +100,11 @@ def answer(
         ranks=ranks(closeness, truth),
         genuine=own[each, truth],
         best=own[each, nearest],
-        recognizer_best=evidence[each, nearest],
+        recognizer_best=scores[each, nearest],
         impostor=_thinned(own[is_rival]),
-        fit_seconds=np.array([fitted - started]),
-        match_seconds=np.array([finished - fitted]),
+        fit_seconds=np.array([fit_seconds]),
+        match_seconds=np.array([match_seconds]),
     )
-
-
-def _spread(points: Floats) -> float:
-    """The gallery's mean squared radius: a unit in which different fits' distances compare."""
-    return float(squared_norms(points).mean()) or 1.0
 
 
 def _thinned(scores: Floats) -> Floats:

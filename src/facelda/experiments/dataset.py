@@ -7,14 +7,15 @@ from typing import Self
 
 import numpy as np
 
-from facelda.errors import SourceError
+from facelda.errors import Skipped, SourceError
 from facelda.io.images.read import ImageLike
-from facelda.io.sources.listing import Skipped
 from facelda.recognition.arguments import LabelledImages
-from facelda.recognition.intake import NO_FACE, SEVERAL_FACES, Progress, origin_of, take_in
+from facelda.recognition.gallery import Gallery
+from facelda.recognition.intake import NO_FACE, SEVERAL_FACES, Progress, take_in
 from facelda.recognition.photos import Photo
+from facelda.recognition.pipeline import origin_of
 from facelda.recognition.settings import Settings
-from facelda.subspace.arrays import Floats, Integers
+from facelda.subspace.arrays import Integers
 
 DETECTION_FAILURES = (NO_FACE, SEVERAL_FACES)
 
@@ -51,7 +52,11 @@ class Dataset:
                 listed.append((name, origin_of(image, number)))
                 yield name, image
 
-        intake = take_in(noting(), settings, (), progress, total=given.total, keep_repeats=True)
+        settings.check_weights()
+        search = settings.finder.faces
+        intake = take_in(
+            noting(), settings, search, (), progress, total=given.total, keep_repeats=True
+        )
         if not intake.photos:
             raise SourceError(
                 f"No face was found in {given.description}. Use photos that show a face clearly; "
@@ -83,9 +88,10 @@ class Dataset:
         return np.array([sample.photo is not None for sample in self.samples])
 
     @cached_property
-    def descriptors(self) -> Floats:
-        """(samples, variants, d), zero where there is no face."""
-        found = np.array([sample.photo.descriptors for sample in self.samples if sample.photo])
-        descriptors = np.zeros((len(self.samples), *found.shape[1:]), found.dtype)
-        descriptors[self.has_face] = found
-        return descriptors
+    def photos(self) -> list[Photo]:
+        """Of the samples that have a face."""
+        return [sample.photo for sample in self.samples if sample.photo]
+
+    @cached_property
+    def gallery(self) -> Gallery:
+        return Gallery.of(self.photos, self.settings.features)

@@ -10,9 +10,8 @@ from facelda.errors import ParameterError
 from facelda.experiments.answers import Answers, answer
 from facelda.experiments.dataset import Dataset
 from facelda.experiments.jobs import Jobs
-from facelda.experiments.results import Evaluation, Result
+from facelda.experiments.results import Result, Results
 from facelda.experiments.splits import Split, Splitter
-from facelda.faces.detect import resolve_detector
 from facelda.io.images.read import ImageLike
 from facelda.recognition.arguments import labelled_images
 from facelda.recognition.intake import Progress
@@ -25,6 +24,16 @@ PROTOCOLS = ("random", "first", "leave-one-out")
 USUAL_TRAINING = 5
 
 
+class Evaluation(Results):
+    """What `evaluate` returns."""
+
+    def write_report(self, path: str | PathLike[str]) -> None:
+        """Write a self-contained HTML page. It shows faces, so only its owner may read it."""
+        from facelda.experiments.reports.evaluation import write_report  # loads Matplotlib
+
+        write_report(self, path)
+
+
 def evaluate(
     source: str | PathLike[str] | Iterable[ImageLike],
     names: Iterable[str] | None = None,
@@ -34,7 +43,7 @@ def evaluate(
     protocol: str = "random",
     repeats: int = 10,
     seed: int = 0,
-    features: str = "texture",
+    features: str | PathLike[str] = "auto",
     detector: str = "auto",
     false_accept_rate: float = DEFAULT_RATE,
     split_identical: bool = False,
@@ -61,7 +70,7 @@ def evaluate(
         )
     chosen, rate = _method_names(methods), checked_rate(false_accept_rate)
     settings, jobs = (
-        Settings(chosen[0], features, resolve_detector(detector)),
+        Settings.chosen(chosen[0], features, detector),
         Jobs(n_jobs, progress),
     )
     dataset = Dataset.read(labelled_images(source, names), settings, progress)
@@ -69,17 +78,17 @@ def evaluate(
     plans = _plans(splitter, protocol, train_per_person, repeats, seed)
 
     fits = [
-        (k, has_strangers, split, method)
+        (k, has_strangers, split)
         for k, plan in plans.items()
         for has_strangers, splits in zip((False, True), plan, strict=True)
         for split in splits
-        for method in chosen
     ]
-    arrays = dataset.descriptors, dataset.labels, dataset.has_face
-    tasks = [(*arrays, split, method, features) for *_, split, method in fits]
+    arrays = dataset.gallery, dataset.labels, dataset.has_face
+    tasks = [(*arrays, split, chosen) for *_, split in fits]
     parts = defaultdict(list)
-    for (k, has_strangers, _, method), part in zip(fits, jobs.run(answer, tasks), strict=True):
-        parts[k, has_strangers, method].append(part)
+    for (k, has_strangers, _), found in zip(fits, jobs.run(answer, tasks), strict=True):
+        for method, part in zip(chosen, found, strict=True):
+            parts[k, has_strangers, method].append(part)
     answers = {key: Answers.joined(each) for key, each in parts.items()}
 
     splits = {k: plan[0] for k, plan in plans.items()}

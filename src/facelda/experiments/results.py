@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -132,7 +131,7 @@ def _misses(dataset: Dataset, answers: Answers) -> list[Miss]:
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Results:
     """
     Attributes:
         results: one for each training size and method.
@@ -161,7 +160,7 @@ class Evaluation:
         dataset = self.dataset
         return {
             "source": dataset.description,
-            "features": dataset.settings.features,
+            "features": dataset.settings.features.name,
             "detector": dataset.settings.detector,
             "protocol": self.protocol,
             "seed": self.seed,
@@ -173,9 +172,3 @@ class Evaluation:
             "notices": self.notices,
             "results": [asdict(result) for result in self.results],
         }
-
-    def write_report(self, path: str | PathLike[str]) -> None:
-        """Write a self-contained HTML page. It shows faces, so only its owner may read it."""
-        from facelda.experiments.reports.evaluation import write_report  # loads Matplotlib
-
-        write_report(self, path)

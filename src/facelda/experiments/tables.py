@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from facelda.experiments.intervals import Estimate
-from facelda.experiments.results import Evaluation, Result
+from facelda.experiments.results import Result, Results
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ def signed(difference: Estimate) -> str:
     return f"{mean} ({low} to {high})"
 
 
-def heading(evaluation: Evaluation, k: int | None) -> str:
+def heading(evaluation: Results, k: int | None) -> str:
     count = len(evaluation.splits[k])
     if k is None:
         return f"Leave-one-out, {count} splits"
@@ -33,7 +33,7 @@ def heading(evaluation: Evaluation, k: int | None) -> str:
     return f"Learning {k} per person, {count} random split{'s' * (count > 1)}"
 
 
-def results_at(evaluation: Evaluation, k: int | None) -> list[Result]:
+def results_at(evaluation: Results, k: int | None) -> list[Result]:
     return [result for result in evaluation.results if result.train_per_person == k]
 
 
@@ -68,7 +68,7 @@ def differences(results: Sequence[Result]) -> Table:
     return Table(["method", *names[:-1]], rows)
 
 
-def records(evaluation: Evaluation) -> list[dict[str, object]]:
+def records(evaluation: Results) -> list[dict[str, object]]:
     """A flat record for each result, with rates as shares of 1."""
     first = evaluation.results[0].method
     return [

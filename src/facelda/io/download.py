@@ -1,6 +1,5 @@
 """Fetch weights and the ORL faces. Nothing else in facelda uses the network."""
 
-import bz2
 import hashlib
 import os
 import shutil
@@ -18,15 +17,14 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 from facelda.errors import DownloadError, ImageError, ParameterError
 from facelda.io.images.read import read_image
 from facelda.io.weights import (
-    DLIB_LANDMARKS,
-    DLIB_RESNET,
+    NETWORK,
     YUNET,
     Weights,
     models_folder,
     orl_folder,
 )
 
-WEIGHTS = (YUNET, DLIB_RESNET, DLIB_LANDMARKS)
+WEIGHTS = {"deep": (YUNET, NETWORK), "yunet": (YUNET,)}
 ORL_URL = "https://www.cl.cam.ac.uk/research/dtg/attarchive/pub/data/att_faces.zip"
 ORL_PIXELS_SHA256 = "2e4844a9f4fa4397058f69d6208047170f2e9d399cda18b55c1e8d28f0a83431"
 
@@ -36,7 +34,7 @@ _ORL_MAX_FILE_BYTES = 20_000
 _TIMEOUT_SECONDS = 30
 
 
-def download(what: str, progress: bool = False) -> list[Path]:
+def download(what: str = "deep", progress: bool = False) -> list[Path]:
     """Fetch "yunet", "deep" or "orl" into the models folder, and return where it is.
 
     A sound copy is kept and a damaged one replaced. A file takes its place only once its hash is
@@ -44,10 +42,9 @@ def download(what: str, progress: bool = False) -> list[Path]:
     """
     if what == "orl":
         return [_download_orl(progress)]
-    wanted = [weights for weights in WEIGHTS if weights.download == what]
-    if not wanted:
+    if what not in WEIGHTS:
         raise ParameterError(f"There is no download {what!r}; choose yunet, deep or orl.")
-    return [_download_weights(weights, progress) for weights in wanted]
+    return [_download_weights(weights, progress) for weights in WEIGHTS[what]]
 
 
 def _download_weights(weights: Weights, progress: bool) -> Path:
@@ -56,10 +53,6 @@ def _download_weights(weights: Weights, progress: bool) -> Path:
         return target
     with _staging(weights.url, target) as stage:
         file = _fetch(weights.url, stage, 2 * weights.size, progress)
-        if weights.url.endswith(".bz2"):
-            with bz2.open(file) as packed:
-                file = stage / "unpacked"
-                file.write_bytes(packed.read(weights.size + 1))
         if not _has_hash(file, weights.sha256):
             raise _RefusedError("its SHA-256 is not the expected one")
         file.replace(target)

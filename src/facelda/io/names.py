@@ -34,6 +34,12 @@ def clean_name(name: object) -> str:
     return cleaned
 
 
+def plain_spelling(name: str) -> str:
+    """What is left of a name without the differences that are usually slips of typing."""
+    folded = unicodedata.normalize("NFKC", name).casefold().replace("’", "'")
+    return re.sub(r"[ _-]+", " ", folded).rstrip(".")
+
+
 def printable(text: str) -> str:
     """Show as escapes the codes that would steer a terminal or reorder its line."""
     return _TERMINAL_CODES.sub(_escape, text)

@@ -1,5 +1,6 @@
 """The files that `facelda download` fetches, and where they are kept."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,13 +10,12 @@ from facelda.errors import MissingDependencyError
 
 @dataclass(frozen=True)
 class Weights:
-    """A file of pretrained weights. `sha256` and `size` describe it unpacked."""
+    """A file of pretrained weights, as its makers publish it."""
 
     name: str
     url: str
     sha256: str
     size: int
-    download: str  # the X of `facelda download X`
 
 
 YUNET = Weights(
@@ -24,23 +24,13 @@ YUNET = Weights(
     "face_detection_yunet_2023mar.onnx",
     sha256="8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
     size=232_589,
-    download="yunet",
 )
-DLIB_RESNET = Weights(
-    name="dlib_face_recognition_resnet_model_v1.dat",
-    url="https://github.com/davisking/dlib-models/raw/master/"
-    "dlib_face_recognition_resnet_model_v1.dat.bz2",
-    sha256="55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30",
-    size=22_466_066,
-    download="deep",
-)
-DLIB_LANDMARKS = Weights(
-    name="shape_predictor_5_face_landmarks.dat",
-    url="https://github.com/davisking/dlib-models/raw/master/"
-    "shape_predictor_5_face_landmarks.dat.bz2",
-    sha256="c4b1e9804792707d3a405c2c16a80a20269e6675021f64a41d30fffafbc41888",
-    size=9_150_489,
-    download="deep",
+NETWORK = Weights(
+    name="human_face_feat_mbf_s8_v1.espdl",
+    url="https://github.com/espressif/esp-dl/raw/12c0616de145b704e1149c474b9a1e852e631d67/"
+    "models/human_face_recognition/models/p4/human_face_feat_mbf_s8_v1.espdl",
+    sha256="0cd2629f7111b821f419531d0d3ff33d81018391fa57039acd1022a4531cfd48",
+    size=3_522_832,
 )
 
 
@@ -48,6 +38,10 @@ def models_folder() -> Path:
     """The folder named by FACELDA_MODELS, or else facelda's folder in the user's cache."""
     if chosen := os.environ.get("FACELDA_MODELS"):
         return Path(os.path.expanduser(chosen))  # noqa: PTH111 (pathlib's raises on "~nobody")
+    return cache_folder()
+
+
+def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("facelda", appauthor=False)
@@ -63,17 +57,25 @@ def is_present(weights: Weights) -> bool:
 
 
 def locate(weights: Weights) -> Path:
-    """The path of the weights. Raises MissingDependencyError if they are absent or cut short."""
+    """The path of the weights. Raises MissingDependencyError if they are absent."""
     path = models_folder() / weights.name
-    command = f"`facelda download {weights.download}`"
     if not is_present(weights):
         raise MissingDependencyError(
             f"{weights.name} is not in {path.parent}. "
-            f"Run {command}, or set FACELDA_MODELS to a folder that holds it."
-        )
-    if (size := path.stat().st_size) != weights.size:
-        raise MissingDependencyError(
-            f"{path} is damaged: it has {size:,} bytes, not {weights.size:,}. "
-            f"Run {command} to replace it."
+            "Run `facelda download`, or set FACELDA_MODELS to a folder that holds it."
         )
     return path
+
+
+def read_verified(path: Path, weights: Weights) -> bytes:
+    """Raises MissingDependencyError unless the file is the published one."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(weights.size + 1)
+    except OSError as error:
+        raise MissingDependencyError(f"Cannot read {path}: {error.strerror}.") from error
+    if hashlib.sha256(content).hexdigest() != weights.sha256:
+        raise MissingDependencyError(
+            f"{path} is damaged, or is another file. Run `facelda download` to replace it."
+        )
+    return content

@@ -1,18 +1,26 @@
 """The forms in which callers give photos and names."""
 
+import math
 import os
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from PIL import Image
 
-from facelda.errors import ParameterError
+from facelda.errors import ParameterError, Skipped
 from facelda.io.images.read import ImageLike
 from facelda.io.names import clean_name
-from facelda.io.sources.listing import Skipped, list_photos
+from facelda.io.sources.listing import list_photos
+from facelda.parallel import LARGEST_SHARE, WORKERS
+from facelda.subspace.checks import check_number
+
+Item = TypeVar("Item")
+
+BATCH = 4 * WORKERS * LARGEST_SHARE
+BATCH_PIXELS = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,25 @@ def listed_images(images: Any) -> Iterator[ImageLike]:
             yield from list_photos([Path(image)])
         else:
             yield image
+
+
+def checked_smallest(smallest_face: object) -> float | None:
+    return None if smallest_face is None else check_number("smallest_face", smallest_face, 1)
+
+
+def batches(items: Iterable[Item], image_of: Callable[[Item], object]) -> Iterator[list[Item]]:
+    """Enough items to keep the threads busy, and fewer where they hold decoded images."""
+    batch, pixels = [], 0
+    for item in items:
+        batch.append(item)
+        image = image_of(item)
+        size = len(image) if isinstance(image, bytes) else getattr(image, "size", 0)
+        pixels += math.prod(size) if isinstance(size, tuple) else size
+        if len(batch) == BATCH or pixels >= BATCH_PIXELS:
+            yield batch
+            batch, pixels = [], 0
+    if batch:
+        yield batch
 
 
 def _steady(images: Iterable[ImageLike]) -> Iterable[ImageLike]:

@@ -1,112 +1,105 @@
-"""Turn evidence into a score that says how rarely a stranger would earn it.
+"""From similarities to scores: at most about one stranger's face in 10 ** s reaches a score of s.
 
-The evidence that strangers earn has a roughly exponential upper tail. A prior, measured on public
-faces by `benchmarks/prior.py`, predicts that tail from a gallery's size. The user's own people,
-left out in turn, then move it: the more of them, the further.
+A small gallery says little about strangers, so its score rests on the likest enrolled photo and
+on what the descriptor expects of strangers under that photo's conditions. A larger one supplies
+its own impostor distribution, from people left out in cross-validation.
 """
 
-import json
+import math
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+from statistics import NormalDist
 
 import numpy as np
 
-from facelda.recognition.space import relative_weight
-from facelda.recognition.trials import Size
+from facelda.descriptors.descriptor import Descriptor, Tuning
+from facelda.recognition.samples import Samples
 from facelda.subspace.arrays import Floats
+from facelda.subspace.neighbours import unit_rows
+from facelda.subspace.similarity import log_cosine
 
-PRIORS_FILE = Path(__file__).with_name("priors.json")
-TAIL_SHARE = 0.1
-MOST_EASE = 15
-SCALE_INERTIA = 100  # people; a tail's scale takes many more to judge than its level
-MARGIN_SIZES = (1, 2.5, 6.5, 18, 40)  # people
-LARGEST_MEASURED = 60  # people; the prior is not stretched past the galleries it has seen
+LEVEL_SCORE = 2  # a descriptor's impostor levels are those of 1%
+RIVAL_SLOPE = 0.5
+FEW_PEOPLE, MANY_PEOPLE = 3, 24
+TAIL_SHARE, LEAST_TAIL = 0.1, 24
+PEER, MOST_PEERS = 3, 512
+EASES, MARGINS = (0, 2), (-0.27, 0.35)  # in deviations
+
+
+def threshold_for(false_accept_rate: float) -> float:
+    return -math.log10(false_accept_rate)
+
+
+def trust_in(people: int) -> float:
+    """The weight of a gallery's own impostor distribution. It rises smoothly from 0 to 1."""
+    share = math.log(people / FEW_PEOPLE) / math.log(MANY_PEOPLE / FEW_PEOPLE)
+    share = min(max(share, 0), 1)
+    return share * share * (3 - 2 * share)
+
+
+def pair_scores(rows: Floats, samples: Samples, descriptor: Descriptor) -> Floats:
+    """The scores (n, N) of rows against photos, each taken as a gallery of its own."""
+    count, views, length = samples.vectors.shape
+    cosines = unit_rows(rows) @ samples.directions.reshape(-1, length).T
+    similarities = log_cosine(cosines.reshape(-1, count, views).max(axis=2))
+    levels = np.minimum(descriptor.probe_levels(rows)[:, None], samples.levels)
+    scores: Floats = LEVEL_SCORE + (similarities / levels - 1) / descriptor.tuning.decade
+    return scores
+
+
+def photo_scores(rows: Floats, samples: Samples, descriptor: Descriptor) -> Floats:
+    """The scores (n, C) of rows against each person's likest photo."""
+    scores = pair_scores(rows, samples, descriptor)
+    best = np.maximum.reduceat(scores, samples.starts, axis=1)
+    # Bonferroni's correction, in which people who are far from the face count for less.
+    chances = (10 ** (RIVAL_SLOPE * np.minimum(best, 0))).sum(axis=1, keepdims=True)
+    corrected: Floats = best - np.log10(np.maximum(chances, 1))
+    return corrected
+
+
+def typicality(samples: Samples, tuning: Tuning) -> Floats:
+    """How far the gallery's impostor distribution holds for each person, from 0 to 1: (C,).
+
+    It does not hold for someone who has no peers in the gallery, such as the one person enrolled
+    from another camera: every stranger before that camera resembles them. Such a person is
+    further from the others than is usual, or has poorer photos.
+    """
+    directions = unit_rows(samples.means)
+    peers = directions[:: len(directions) // MOST_PEERS + 1]
+    rank = 1 + min(PEER, len(peers) - 1)  # the nearest is the person
+    nearness = log_cosine(np.partition(directions @ peers.T, -rank, axis=1)[:, -rank])
+    levels = np.add.reduceat(samples.levels, samples.starts) / np.bincount(samples.classes)
+    excess = levels - nearness - np.median(levels - nearness)
+    weights: Floats = np.clip(2 - excess / tuning.usual_spread, 0, 1, dtype=np.float32)
+    return weights
 
 
 @dataclass(frozen=True)
 class Tail:
-    """One stranger in ten earns evidence `level`, and e times fewer for each `scale` above it."""
+    """An exponential impostor distribution: a similarity of `level` + s × `decade` scores s."""
 
     level: float
-    scale: float
+    decade: float
 
-    def excess(self, evidence: Floats) -> Floats:
-        return (evidence - self.level) / self.scale
-
-    def score(self, evidence: Floats) -> Floats:
-        """A score of s is reached by about one stranger in 10 ** s."""
-        scores: Floats = self.excess(evidence) / np.log(10) - np.log10(TAIL_SHARE)
-        return scores
+    def scores(self, similarities: Floats) -> Floats:
+        return (similarities - self.level) / self.decade
 
     @classmethod
-    def of(cls, evidence: Floats) -> "Tail":
-        level = np.quantile(evidence, 1 - TAIL_SHARE)
-        return cls(float(level), float((evidence[evidence >= level] - level).mean()))
+    def fit(cls, impostors: Floats, genuine: Floats, people: int) -> "Tail | None":
+        """From the similarities of strangers to enrolled people, and of held-out photos to theirs.
 
-
-def threshold_for(false_accept_rate: float) -> float:
-    return float(-np.log10(false_accept_rate))
-
-
-def size_terms(size: Size) -> Floats:
-    """What the prior's level and the logarithm of its scale are linear in."""
-    people = min(size.people, LARGEST_MEASURED)
-    crowd = relative_weight(people)
-    return np.array([1, crowd, crowd**2, size.sparseness, crowd * size.sparseness])
-
-
-@dataclass(frozen=True)
-class TailPrior:
-    """
-    Attributes:
-        level, log_scale: coefficients of `size_terms`.
-        inertia: the number of people whose word on the level weighs as much as the prior's.
-        margins: scales added to the level at each of MARGIN_SIZES, for what the estimate may miss.
-        ease_margin: the same for each scale by which most of the gallery's held-out photos clear
-            the prior. Where one person's photos are that alike, as before one camera and backdrop,
-            the likest strangers are closer too.
-    """
-
-    level: list[float]
-    log_scale: list[float]
-    inertia: float
-    margins: list[float]
-    ease_margin: float
-
-    def expected(self, size: Size) -> Tail:
-        terms = size_terms(size)
-        return Tail(float(terms @ self.level), float(np.exp(terms @ self.log_scale)))
-
-    def refined(self, size: Size, excesses: Floats, genuine: Floats) -> Tail:
-        """The tail, given the evidence of left-out people and of held-out photos.
-
-        Both are excesses over what the prior expected of the trial that they came from.
+        A stranger meets each of `people` once, so those chances are added up.
         """
-        prior = self.expected(size)
-        others = size.people - 1 if len(excesses) else 0
-        own = Tail.of(excesses) if others else Tail(0, 1)
-        trust, scale_trust = (others / (others + n) for n in (self.inertia, SCALE_INERTIA))
-        margin = np.interp(np.log(size.people), np.log(MARGIN_SIZES), self.margins)
-        level = trust * own.level + float(margin)
-        if len(genuine):
-            level += self.ease_margin * float(np.clip(np.quantile(genuine, 0.25), 0, MOST_EASE))
-        scale = scale_trust * own.scale + 1 - scale_trust
-        return Tail(prior.level + prior.scale * level, prior.scale * scale)
-
-
-@dataclass(frozen=True)
-class Prior:
-    """For one descriptor. Photos with a cosine of `burst_cosine` or more are one shot."""
-
-    identify: TailPrior
-    verify: TailPrior
-    burst_cosine: float
-
-
-@cache
-def prior_for(features: str) -> Prior:
-    entry = json.loads(PRIORS_FILE.read_text("utf-8"))[features]
-    return Prior(
-        TailPrior(**entry["identify"]), TailPrior(**entry["verify"]), entry["burst_cosine"]
-    )
+        count = max(LEAST_TAIL, round(TAIL_SHARE * len(impostors) / people))
+        if (count := min(count, len(impostors) // 3)) < 2:
+            return None
+        start, *above = np.sort(np.partition(impostors, -count - 1)[-count - 1 :]).tolist()
+        excess, share = max(float(np.mean(above)) - start, 1e-3), count / len(impostors)
+        # Up to 1% the tail is taken to be normal. Past it, lookalikes make it exponential.
+        normal = NormalDist()
+        first, last = (-normal.inv_cdf(p) for p in (share, 10**-LEVEL_SCORE / people))
+        deviation = excess / (normal.pdf(first) / share - first)
+        level = start + deviation * (last - first)
+        # Where identity decides the similarity, lookalikes lengthen the tail, and caution is free.
+        ease = (float(np.median(genuine)) - level) / deviation if len(genuine) else math.inf
+        level += deviation * float(np.interp(ease, EASES, MARGINS))
+        return cls(level - LEVEL_SCORE * deviation, deviation)

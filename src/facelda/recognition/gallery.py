@@ -1,84 +1,108 @@
-"""A trained model. It never changes: enrolling makes a new one, so readers need no lock."""
+"""The enrolled faces as arrays: all that a matcher is fitted on, with no names or pictures."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from facelda.faces.faces import Face
-from facelda.faces.framing import Framing
-from facelda.recognition.calibration import prior_for
-from facelda.recognition.matcher import Matcher
-from facelda.recognition.photos import Photo, described, labels_of
-from facelda.recognition.reframing import SEARCH_LUCK, reframed
-from facelda.recognition.review import Review, review
-from facelda.recognition.settings import Settings
-from facelda.recognition.trials import number_shots, run_trials
-from facelda.subspace.arrays import Floats
-
-TINY_FACE_LUCK = 1.0
+from facelda.descriptors.descriptor import Descriptor
+from facelda.descriptors.features import Features
+from facelda.faces.crops import Crop, usual_size
+from facelda.faces.geometry import Size
+from facelda.recognition.photos import Description, Photo
+from facelda.recognition.probes import Probe
+from facelda.recognition.samples import Samples
+from facelda.subspace.arrays import Integers
 
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
-    """`photos` are sorted by name and id. An empty gallery has no matcher."""
+    """
+    Attributes:
+        ids, crops: of each photo.
+        aligned: all the photos, in the first of `descriptors`.
+        whole: those that may be crops, in the second.
+        whole_replaces: crops are compared whole in place of aligned, and not beside it.
+    """
 
-    settings: Settings
-    photos: Sequence[Photo]
-    framing: Framing
-    matcher: Matcher | None
-    review: Review
+    ids: list[str]
+    crops: list[Crop | None]
+    aligned: Samples
+    whole: Samples
+    descriptors: tuple[Descriptor, Descriptor]
+    whole_replaces: bool
 
     @classmethod
-    def fit(cls, photos: Iterable[Photo], settings: Settings) -> "Gallery":
-        """The result depends on the photos alone, not on their order or on any earlier model."""
-        descriptor, prior = settings.descriptor, prior_for(settings.features)
-        ordered = sorted(photos, key=lambda photo: photo.key)
-        framing = Framing.of([photo.face for photo in ordered], settings.detector)
-        if not ordered:
-            return cls(settings, [], framing, None, Review.of_nobody(prior))
-        ordered = described(ordered, descriptor, framing)
-        labels = labels_of(ordered)
-        descriptors = np.array([photo.descriptors for photo in ordered], np.float32)
-        fit = partial(Matcher.fit, method=settings.method, descriptor=descriptor)
-        shots = number_shots(descriptors[:, 0], labels, prior.burst_cosine)
-        trials = run_trials(descriptors, labels, shots, fit)
-        findings = review(ordered, labels, shots, trials, prior)
-        return cls(settings, ordered, framing, fit(descriptors, labels), findings)
+    def of(cls, photos: Sequence[Photo], features: Features) -> "Gallery":
+        labels = labels_of([photo.name for photo in photos])
+        return cls(
+            [photo.id for photo in photos],
+            [photo.crop for photo in photos],
+            samples_of([photo.aligned for photo in photos], labels),
+            samples_of([photo.whole for photo in photos], labels),
+            (features.aligned, features.whole),
+            not features.is_network,
+        )
 
-    @cached_property
-    def people(self) -> list[str]:
-        return list(dict.fromkeys(photo.name for photo in self.photos))
+    def selected(self, photos: Integers) -> tuple["Gallery", Integers]:
+        """The gallery that training on these photos would make, and their order in it."""
+        known = self.aligned.labels[photos]
+        photos = photos[fitting_order(known.tolist(), [self.ids[n] for n in photos])]
+        labels = labels_of(self.aligned.labels[photos].tolist())
 
-    @cached_property
-    def keys(self) -> frozenset[tuple[str, str]]:
-        return frozenset(photo.key for photo in self.photos)
+        def part(samples: Samples) -> Samples:
+            places = np.flatnonzero(np.isin(photos, samples.photos))
+            chosen = samples[np.searchsorted(samples.photos, photos[places])]
+            return replace(chosen, photos=places, labels=labels[places])
 
-    def describe(self, faces: Sequence[Face]) -> Floats:
-        """Rows (n, d) for faces to identify."""
-        descriptor = self.settings.descriptor
-        regions = [descriptor.region(face, self.framing) for face in faces]
-        for index, face in enumerate(faces):
-            if self.matcher and self._is_reframed(face):
-                regions[index] = reframed(face, regions[index], descriptor, self.matcher.space)
-        return descriptor.describe(faces, regions)
+        ids, crops = [self.ids[n] for n in photos], [self.crops[n] for n in photos]
+        gallery = replace(
+            self, ids=ids, crops=crops, aligned=part(self.aligned), whole=part(self.whole)
+        )
+        return gallery, photos
 
-    def compare(self, rows: Floats, faces: Sequence[Face]) -> tuple[Floats, Floats]:
-        """How close each of `people` is to each face, and the score for them. Both (n, C).
+    def probes(self, photos: Integers) -> list[Probe]:
+        """These photos, as `identify` would have described them."""
+        probes = {photo: Probe(None, self.crops[photo]) for photo in photos.tolist()}
+        for descriptor, samples in zip(self.descriptors, (self.aligned, self.whole), strict=True):
+            for photo, row in zip(samples.photos.tolist(), samples.rows, strict=True):
+                if photo in probes:
+                    probes[photo].rows[descriptor] = row
+        return list(probes.values())
 
-        `rows` are what `describe` gave for the faces.
-        """
-        if self.matcher is None:
-            return np.empty((len(rows), 0)), np.empty((len(rows), 0))
-        closeness, evidence = self.matcher.compare(rows)
-        discounts = np.reshape([self.discount(face) for face in faces], (-1, 1))
-        return closeness, self.review.identify.score(evidence) - discounts
+    def crop_sets(self) -> dict[Size, Samples]:
+        """For each size, the crops of the people whose crops are mostly of that size."""
+        members: dict[Size, list[int]] = defaultdict(list)
+        for span in self.whole.spans:
+            crops = [self.crops[photo] for photo in self.whole.photos[span]]
+            if size := usual_size(crops):
+                members[size] += [
+                    span.start + n for n, c in enumerate(crops) if c and c.size == size
+                ]
+        return {size: self.whole[np.array(own)] for size, own in members.items()}
 
-    def discount(self, face: Face) -> float:
-        """What to take from this face's scores, for luck that the calibration has not seen."""
-        is_tiny = self.framing.width(face) < self.settings.descriptor.least_width
-        return SEARCH_LUCK * self._is_reframed(face) + TINY_FACE_LUCK * is_tiny
 
-    def _is_reframed(self, face: Face) -> bool:
-        return self.settings.descriptor.window is None and self.framing.is_approximate(face)
+def fitting_order(people: Sequence[Hashable], ids: Sequence[str]) -> list[int]:
+    """Photos by person, in an order that depends on neither names nor the order of enrolment."""
+    albums = defaultdict(list)
+    for index in sorted(range(len(ids)), key=ids.__getitem__):
+        albums[people[index]].append(index)
+    return [
+        n for album in sorted(albums.values(), key=lambda a: [ids[n] for n in a]) for n in album
+    ]
+
+
+def labels_of(people: Sequence[Hashable]) -> Integers:
+    """Number the people from 0, in the order in which they first appear."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(person, len(numbers)) for person in people], int)
+
+
+def samples_of(descriptions: Sequence[Description | None], labels: Integers) -> Samples:
+    """Of the photos that have a description."""
+    photos = np.flatnonzero([each is not None for each in descriptions])
+    known = [each for each in descriptions if each]
+    vectors = np.array([each.vectors for each in known] or np.empty((0, 2, 1)), np.float32)
+    levels = np.array([each.level for each in known], np.float32)
+    return Samples(photos, labels[photos], vectors, levels)

@@ -1,59 +1,164 @@
-"""Who is nearest to a face, by the chosen method."""
+"""From faces to their scores for each person: the channels of a model, and their fusion."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from facelda.descriptors.describe import Descriptor
+from facelda.faces.crops import Crop, is_thumbnail
+from facelda.faces.geometry import Size
+from facelda.recognition.calibration import LEVEL_SCORE
+from facelda.recognition.channel import Channel, Comparison, Trial
+from facelda.recognition.folds import folds_of
+from facelda.recognition.gallery import Gallery
+from facelda.recognition.probes import Probe, rows_of
+from facelda.recognition.review import Review, check_labels
+from facelda.recognition.samples import Samples
 from facelda.recognition.settings import DEFAULT_METHOD
-from facelda.recognition.space import MOST_AXES, Space
-from facelda.subspace.arrays import Floats, Integers, class_starts
-from facelda.subspace.methods import METHODS
-from facelda.subspace.neighbours import squared_distances
-from facelda.subspace.projection import Projection
+from facelda.subspace.arrays import Integers
+
+WEIGHTS = (0, 0.25, 0.5, 0.75)  # that texture may get beside a network
+WEIGHT_COST = 0.02  # a weight must lower the loss by this much for each whole
 
 
-@dataclass(frozen=True, eq=False)
-class Neighbours:
-    """A method's projection, and the photos in it: points (N, k), labels (N,) ascending."""
+class CropChannel(NamedTuple):
+    """For crops of one size. Its comparison takes `weight` from the aligned one's."""
 
-    projection: Projection
-    points: Floats
-    labels: Integers
-
-    def closeness(self, rows: Floats) -> Floats:
-        """Minus the squared distance from each row to each person's nearest photo: (n, C)."""
-        distances = squared_distances(self.projection.transform(rows), self.points)
-        closeness: Floats = -np.minimum.reduceat(distances, class_starts(self.labels), axis=1)
-        return closeness
+    size: Size
+    weight: float
+    channel: Channel
 
 
 @dataclass(frozen=True, eq=False)
 class Matcher:
-    """The default method is the space's own regularised LDA; any other adds `neighbours`.
+    """Everyone is compared by their aligned faces, and people enrolled from crops also whole."""
 
-    The evidence that accepts or rejects comes from the space under every method.
-    """
-
-    space: Space
-    neighbours: Neighbours | None
+    aligned: Channel
+    crops: list[CropChannel]
 
     @classmethod
-    def fit(
-        cls, descriptors: Floats, labels: Integers, method: str, descriptor: Descriptor
-    ) -> "Matcher":
-        """From (photos, variants, d) descriptors, and labels that ascend from 0 to C - 1."""
-        space = Space.fit(descriptors, labels, descriptor)
-        if method == DEFAULT_METHOD or space.axes.shape[1] == 0:  # or nobody to tell apart
-            return cls(space, None)
-        rows = descriptors[:, 0].astype(np.float32)
-        projection = METHODS[method](rows.reshape(-1, *descriptor.shape), labels)
-        projection = projection.truncated(min(projection.n_components, MOST_AXES))
-        projection = projection.astype(np.float32)
-        return cls(space, Neighbours(projection, projection.transform(rows), labels))
+    def fit(cls, gallery: Gallery, method: str) -> tuple["Matcher", Review]:
+        labels, crop_sets = gallery.aligned.labels, gallery.crop_sets()
+        review, shots = check_labels(gallery, list(crop_sets.values()))
+        folds = list(folds_of(labels, shots))
+        confused = [(int(labels[n]), other) for n, other in review.repeats] + review.lookalikes
+        aligned_samples, crop_sets = _learnt(gallery, crop_sets, review, method)
 
-    def compare(self, rows: Floats) -> tuple[Floats, Floats]:
-        """For rows (n, d): how close each person is, and the evidence for them. Both (n, C)."""
-        evidence = self.space.evidence(rows)
-        closeness = evidence if self.neighbours is None else self.neighbours.closeness(rows)
-        return closeness, evidence - self.space.handicaps
+        # Where every photo is a crop, the aligned faces serve only for pictures of another kind.
+        are_replaced = sum(map(len, crop_sets.values())) == len(aligned_samples)
+        own_folds = [] if are_replaced and gallery.whole_replaces else folds
+        aligned, trials = Channel.fit(
+            aligned_samples, gallery.descriptors[0], method, own_folds, confused
+        )
+        tried = [[(1.0, trial)] if trial else [] for trial in trials or [None] * len(folds)]
+        crops = []
+        for size, samples in crop_sets.items():
+            channel, trials = Channel.fit(samples, gallery.descriptors[1], method, folds, confused)
+            weight = 1.0 if gallery.whole_replaces else _best_weight(tried, trials, labels)
+            if weight:
+                crops.append(CropChannel(size, weight, channel))
+                tried = _with(tried, trials, weight)
+
+        truth, (closeness, scores) = _held_out(tried, labels)
+        is_right = closeness.argmax(axis=1) == truth
+        right_scores = scores[is_right, truth[is_right]].astype(float).round(3).tolist()
+        return cls(aligned, crops), replace(review, held_out=len(truth), right_scores=right_scores)
+
+    def ranked_by(self, method: str, gallery: Gallery, review: Review) -> "Matcher":
+        """What `fit` gives for another method, from what it gave for the default."""
+        aligned, crop_sets = _learnt(gallery, gallery.crop_sets(), review, method)
+        crops = [
+            each._replace(channel=each.channel.ranked_by(method, crop_sets[each.size]))
+            for each in self.crops
+            if each.size in crop_sets
+        ]
+        return Matcher(self.aligned.ranked_by(method, aligned), crops)
+
+    def compare(self, probes: Sequence[Probe]) -> Comparison:
+        """Against everyone: both (n, C)."""
+
+        def part(weight: float, channel: Channel, chosen: list[int]) -> tuple[float, Trial]:
+            rows = rows_of([probes[n] for n in chosen], channel.descriptor)
+            return weight, Trial(np.array(chosen), channel.people, channel.compare(rows))
+
+        parts, waiting = [], set(range(len(probes)))
+        for each in self.crops:
+            if fitting := [n for n, p in enumerate(probes) if p.crop and p.crop.fits(each.size)]:
+                parts.append(part(each.weight, each.channel, fitting))
+                waiting -= set(fitting) if self._serves_all(each) else set()
+        if waiting:
+            parts.insert(0, part(1, self.aligned, sorted(waiting)))
+        return _fused(parts, np.arange(len(probes)), len(self.aligned.people))
+
+    def needs_no_detection(self, size: Size) -> bool:
+        """Whether a picture of this size is only ever compared whole."""
+        return is_thumbnail(size) and any(
+            c.size == size and self._serves_all(c) for c in self.crops
+        )
+
+    def has_crops_like(self, crop: Crop) -> bool:
+        return any(crop.fits(each.size) for each in self.crops)
+
+    def _serves_all(self, crops: CropChannel) -> bool:
+        return crops.weight == 1 and len(crops.channel.people) == len(self.aligned.people)
+
+
+def _learnt(
+    gallery: Gallery, crop_sets: dict[Size, Samples], review: Review, method: str
+) -> tuple[Samples, dict[Size, Samples]]:
+    """Without the doubted photos, whose faces would otherwise pass for their person."""
+    doubted = [photo for photo, _ in review.suspects]
+
+    def sound(samples: Samples) -> Samples:
+        return samples[~np.isin(samples.photos, doubted)] if doubted else samples
+
+    are_used = gallery.whole_replaces or method == DEFAULT_METHOD
+    crops = {size: sound(samples) for size, samples in crop_sets.items() if are_used}
+    return sound(gallery.aligned), {size: each for size, each in crops.items() if len(each)}
+
+
+Parts = list[tuple[float, Trial]]
+
+
+def _fused(parts: Iterable[tuple[float, Trial]], photos: Integers, people: int) -> Comparison:
+    """Each part takes its weight from what went before. A mean of scores is as safe as each."""
+    fused = np.full((2, len(photos), people), -np.inf, np.float32)
+    for weight, part in parts:
+        cells = np.ix_(np.searchsorted(photos, part.photos), part.people)
+        for so_far, values in zip(fused, part.comparison, strict=True):
+            so_far[cells] = (
+                values if weight == 1 else (1 - weight) * so_far[cells] + weight * values
+            )
+    return Comparison(*fused)
+
+
+def _with(tried: list[Parts], trials: Sequence[Trial | None], weight: float) -> list[Parts]:
+    pairs = zip(tried, trials, strict=True)
+    return [[*parts, (weight, trial)] if trial else parts for parts, trial in pairs]
+
+
+def _held_out(tried: list[Parts], labels: Integers) -> tuple[Integers, Comparison]:
+    """The people in the photos that were tried while they were enrolled, and the answers."""
+    people = int(labels[-1]) + 1
+    truths, answers = [np.empty(0, int)], [np.empty((2, 0, people), np.float32)]
+    for parts in filter(None, tried):
+        photos = np.unique(np.concatenate([trial.photos for _, trial in parts]))
+        fused = np.array(_fused(parts, photos, people))
+        is_enrolled = np.isfinite(fused[1, np.arange(len(photos)), labels[photos]])
+        truths.append(labels[photos[is_enrolled]])
+        answers.append(fused[:, is_enrolled])
+    return np.concatenate(truths), Comparison(*np.concatenate(answers, axis=1))
+
+
+def _best_weight(tried: list[Parts], trials: Sequence[Trial | None], labels: Integers) -> float:
+    """The weight at which held-out photos best beat both the other people and the threshold."""
+
+    def loss(weight: float) -> float:
+        truth, (closeness, scores) = _held_out(_with(tried, trials, weight), labels)
+        own = np.arange(len(truth)), truth
+        leads = np.c_[closeness - closeness[own][:, None], LEVEL_SCORE - scores[own]]
+        odds = (10 ** np.minimum(leads, 2)).sum(axis=1)
+        return float(np.log10(odds).sum() / max(len(truth), 1) + WEIGHT_COST * weight)
+
+    return min(WEIGHTS, key=loss)

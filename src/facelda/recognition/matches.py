@@ -68,6 +68,14 @@ class Match:
         }
 
 
+@dataclass(frozen=True, eq=False)
+class FoundFace:
+    """One face in a photo: its (x, y, width, height), and a unit vector to compare by cosine."""
+
+    box: Box
+    embedding: Floats
+
+
 @dataclass(frozen=True)
 class Verification:
     """Whether two photos show one person. One pair of strangers in 10 ** score does as well."""

@@ -3,16 +3,32 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from facelda.descriptors.describe import Descriptor
-from facelda.faces.faces import Face
-from facelda.faces.framing import Framing
-from facelda.faces.geometry import Placement
-from facelda.parallel import map_shares
-from facelda.subspace.arrays import Floats, Integers
+from facelda.descriptors.descriptor import Descriptor
+from facelda.descriptors.features import Features
+from facelda.errors import ImageError, ModelFileError
+from facelda.faces.crops import Crop
+from facelda.faces.face import Face
+from facelda.faces.geometry import Box, Transform
+from facelda.io.images.read import read_image
+from facelda.subspace.arrays import Floats
+
+JPEG_QUALITY = 95
+
+
+class Description(NamedTuple):
+    """A face's two views (2, d) in one descriptor, and its impostor level.
+
+    They are as coarse in memory as in the file, so that enrolling into a loaded model gives what
+    training afresh would.
+    """
+
+    vectors: Floats
+    level: np.float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,51 +38,59 @@ class Photo:
         name: the person.
         id: twelve hexadecimal digits, the same for the same face in the same picture.
         origin: the path it was read from, or its place in a list of images.
-        face: the chip.
-        region: the part of the chip that `descriptors` describe.
-        descriptors: (variants, d). They are float16 in memory as in the file, so that enrolling
-            into a loaded model gives what training afresh would.
+        chip: the face's pixels, as a JPEG or, for a crop, a PNG. The rest of the Face follows.
+        aligned: None only in a model that is still to be migrated.
+        whole: for a crop.
     """
 
     name: str
     id: str
     origin: str
-    face: Face
-    region: Placement
-    descriptors: Floats
+    chip: bytes
+    transform: Transform
+    box: Box
+    is_detected: bool
+    crop: Crop | None
+    aligned: Description | None = None
+    whole: Description | None = None
 
     @classmethod
     def of(cls, name: str, origin: str, face: Face) -> "Photo":
         """A photo yet to be described."""
         digest = hashlib.sha256(face.chip.tobytes()).hexdigest()[:12]
-        return cls(name, digest, origin, face, np.zeros((3, 3)), np.empty((0, 0), np.float16))
+        pixels = face.chip if face.chip.ndim == 2 else cv2.cvtColor(face.chip, cv2.COLOR_RGB2BGR)
+        quality = () if face.crop else (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY)
+        chip = cv2.imencode(".png" if face.crop else ".jpg", pixels, quality)[1].tobytes()
+        return cls(
+            name, digest, origin, chip, face.transform, face.box, face.is_detected, face.crop
+        )
 
-    @cached_property
+    @property
     def key(self) -> tuple[str, str]:
         return self.name, self.id
 
+    @property
+    def face(self) -> Face:
+        try:
+            chip = read_image(self.chip, color=None).pixels
+        except ImageError:
+            raise ModelFileError(f"Photo {self.id} is damaged. Remove it from the model.") from None
+        return Face(chip, self.transform, self.box, self.is_detected, self.crop)
 
-def labels_of(photos: Sequence[Photo]) -> Integers:
-    """Number the people from 0, in the order in which they first appear."""
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(photo.name, len(numbers)) for photo in photos], int)
+
+def described(photos: Sequence[Photo], faces: Sequence[Face], features: Features) -> list[Photo]:
+    """The photos with these descriptions of their faces."""
+    aligned = _descriptions(faces, features.aligned)
+    whole = iter(_descriptions([face for face in faces if face.crop], features.whole))
+    return [
+        replace(photo, aligned=description, whole=next(whole) if photo.crop else None)
+        for photo, description in zip(photos, aligned, strict=True)
+    ]
 
 
-def described(photos: Sequence[Photo], descriptor: Descriptor, framing: Framing) -> list[Photo]:
-    """The photos with descriptors for this framing. Those that have them are left alone."""
-
-    def describe(share: Sequence[tuple[Photo, Placement]]) -> list[Photo]:
-        faces = [photo.face for photo, _ in share]
-        variants = [
-            descriptor.describe(faces, [region @ change for _, region in share])
-            for change in descriptor.variants
-        ]
-        return [
-            replace(photo, region=region, descriptors=rows)
-            for (photo, region), rows in zip(share, np.stack(variants, 1, dtype="f2"), strict=True)
-        ]
-
-    wanted = [(photo, descriptor.region(photo.face, framing)) for photo in photos]
-    stale = [(photo, region) for photo, region in wanted if (photo.region != region).any()]
-    fresh = dict(zip((photo for photo, _ in stale), map_shares(describe, stale), strict=True))
-    return [fresh.get(photo, photo) for photo in photos]
+def _descriptions(faces: Sequence[Face], descriptor: Descriptor) -> list[Description]:
+    if not faces:
+        return []
+    vectors = np.stack([descriptor.describe(faces), descriptor.describe_varied(faces)], axis=1)
+    levels = descriptor.impostor_levels(faces, vectors).astype(np.float32)
+    return list(map(Description, vectors.astype(np.float16), levels))

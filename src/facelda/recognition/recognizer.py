@@ -4,32 +4,34 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self, overload
 
-from facelda.errors import ImageError, NoFaceError, ParameterError, SourceError
-from facelda.faces.detect import resolve_detector
-from facelda.faces.faces import Face
-from facelda.io.images.read import ImageLike
-from facelda.io.names import clean_name
-from facelda.io.sources.listing import Skipped
-from facelda.parallel import map_shares
-from facelda.recognition import storage
-from facelda.recognition.arguments import labelled_images, listed_images
-from facelda.recognition.calibration import threshold_for
-from facelda.recognition.gallery import Gallery
-from facelda.recognition.intake import Progress, batches, take_in
-from facelda.recognition.matches import Match, Verification, is_accepted
-from facelda.recognition.probes import (
-    Boxes,
-    can_be_named,
-    faces_in,
-    faces_in_boxes,
-    main_face,
+from facelda.descriptors.features import Features
+from facelda.errors import (
+    ImageError,
+    ModelFileError,
+    NoFaceError,
+    ParameterError,
+    Skipped,
+    SourceError,
 )
+from facelda.faces.face import Face
+from facelda.faces.finder import Boxes, resolve_detector
+from facelda.io.images.read import ImageLike
+from facelda.io.names import clean_name, printable
+from facelda.parallel import map_shares
+from facelda.recognition import changes, pipeline
+from facelda.recognition.arguments import batches, checked_smallest, labelled_images, listed_images
+from facelda.recognition.calibration import threshold_for
+from facelda.recognition.intake import Progress, chosen_search, subjects_search, take_in
+from facelda.recognition.matches import Match, Verification, is_accepted
+from facelda.recognition.model import Model
+from facelda.recognition.probes import Probe
 from facelda.recognition.report import Report
 from facelda.recognition.settings import DEFAULT_METHOD, DEFAULT_RATE, Settings, checked_rate
+from facelda.recognition.store import Link, Store
 from facelda.subspace.checks import check_choice, check_count, check_number
 
 PathLike = str | os.PathLike[str]
@@ -43,7 +45,7 @@ class Recognizer:
     threads may identify while another changes it.
 
     Attributes:
-        gallery: the current model, which is replaced and never changed.
+        model: the current one, which is replaced and never changed.
         skipped: the photos that the last `train` or `enroll` left out, and why.
         left_out: the people for whom `train` found no usable photo.
     """
@@ -52,16 +54,23 @@ class Recognizer:
         self,
         *,
         method: str = DEFAULT_METHOD,
-        features: str = "texture",
+        features: PathLike = "auto",
         detector: str = "auto",
         false_accept_rate: float = DEFAULT_RATE,
     ) -> None:
-        self.gallery = Gallery.fit([], Settings(method, features, resolve_detector(detector)))
-        self.false_accept_rate = false_accept_rate
+        settings = Settings.chosen(method, features, detector)
+        self.model = Model(settings, checked_rate(false_accept_rate))
         self.skipped: list[Skipped] = []
         self.left_out: list[str] = []
         self._changing = threading.RLock()
-        self._copies: dict[Path, storage.Copy] = {}
+        self._links: dict[Path, Link] = {}
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        """One that answers from this model, and is tied to no file."""
+        recognizer = cls(features="texture", detector="none")
+        recognizer.model = model
+        return recognizer
 
     @classmethod
     def train(
@@ -70,7 +79,7 @@ class Recognizer:
         names: Iterable[str] | None = None,
         *,
         method: str = DEFAULT_METHOD,
-        features: str = "texture",
+        features: PathLike = "auto",
         detector: str = "auto",
         false_accept_rate: float = DEFAULT_RATE,
         progress: Progress | None = None,
@@ -82,11 +91,14 @@ class Recognizer:
         recognizer = cls(
             method=method, features=features, detector=detector, false_accept_rate=false_accept_rate
         )
-        settings, given = recognizer.gallery.settings, labelled_images(source, names)
-        intake = take_in(given.pairs, settings, progress=progress, total=given.total)
+        settings, given = recognizer.model.settings, labelled_images(source, names)
+        settings.check_weights()
+        search = subjects_search(settings)
+        intake = take_in(given.pairs, settings, search, progress=progress, total=given.total)
         if not intake.photos:
-            raise SourceError(_nothing_usable(given.description, intake.skipped))
-        recognizer.gallery = Gallery.fit(intake.photos, settings)
+            intake = replace(intake, skipped=given.skipped + intake.skipped)
+            raise intake.failure(SourceError, given.description)
+        recognizer.model = recognizer.model.fitted(intake.photos)
         recognizer.skipped = given.skipped + intake.skipped
         recognizer.left_out = sorted(set(given.people) - set(recognizer.people))
         return recognizer
@@ -94,16 +106,16 @@ class Recognizer:
     @property
     def people(self) -> list[str]:
         """The enrolled names, sorted."""
-        return list(self.gallery.people)
+        return sorted(self.model.people)
 
     @property
     def false_accept_rate(self) -> float:
         """The share of strangers' faces that may get a name. Setting it needs no retraining."""
-        return self._false_accept_rate
+        return self.model.false_accept_rate
 
     @false_accept_rate.setter
     def false_accept_rate(self, rate: float) -> None:
-        self._false_accept_rate = checked_rate(rate)
+        self._change(changes.NewRate(checked_rate(rate)))
 
     @property
     def threshold(self) -> float:
@@ -116,35 +128,51 @@ class Recognizer:
 
     def report(self) -> Report:
         """The people and their photos, the measured accuracy, and what looks wrong."""
-        return Report.of(self.gallery, self.false_accept_rate)
+        return Report.of(self.model)
 
     def identify(
-        self, image: ImageLike, *, boxes: Boxes | None = None, top: int = DEFAULT_TOP
+        self,
+        image: ImageLike,
+        *,
+        boxes: Boxes | None = None,
+        top: int = DEFAULT_TOP,
+        smallest_face: float | None = None,
     ) -> list[Match]:
         """One match per face, largest first; with `boxes`, one per box, in their order."""
-        gallery = self.gallery
-        picture = gallery.settings.read(image)
+        model, smallest = self.model.ready(), checked_smallest(smallest_face)
+        picture = pipeline.read(image, smallest)
         if boxes is None:
-            return self._matches(gallery, faces_in(gallery, picture), top)
-        faces = faces_in_boxes(gallery, picture, boxes)
+            return _matches(model, pipeline.faces_in(model, picture, smallest), top)
+        faces = pipeline.faces_in_boxes(model, picture, boxes)
         return [
-            match if can_be_named(face) else match.unnamed()
-            for face, match in zip(faces, self._matches(gallery, faces, top), strict=True)
+            match if face.is_detected or not face.is_blank else match.unnamed()
+            for face, match in zip(faces, _matches(model, faces, top), strict=True)
         ]
 
     @overload
     def identify_many(
-        self, images: Iterable[ImageLike], *, top: int = ..., errors: Literal["raise"] = ...
+        self,
+        images: Iterable[ImageLike],
+        *,
+        top: int = ...,
+        smallest_face: float | None = ...,
+        errors: Literal["raise"] = ...,
     ) -> Iterator[list[Match]]: ...
     @overload
     def identify_many(
-        self, images: Iterable[ImageLike], *, top: int = ..., errors: Literal["yield"]
+        self,
+        images: Iterable[ImageLike],
+        *,
+        top: int = ...,
+        smallest_face: float | None = ...,
+        errors: Literal["yield"],
     ) -> Iterator[list[Match] | ImageError]: ...
     def identify_many(
         self,
         images: Iterable[ImageLike],
         *,
         top: int = DEFAULT_TOP,
+        smallest_face: float | None = None,
         errors: Literal["raise", "yield"] = "raise",
     ) -> Iterator[list[Match] | ImageError]:
         """Yield what `identify` would for each image, in order, working in batches on all cores.
@@ -152,45 +180,20 @@ class Recognizer:
         An unreadable image raises ImageError in its turn; `errors="yield"` yields it and goes on.
         """
         check_choice("errors", errors, ("raise", "yield"))
+        smallest = checked_smallest(smallest_face)
         for batch in batches(listed_images(images), lambda image: image):
-            for result in map_shares(lambda share: self._identify_share(share, top), batch):
+            work = partial(_identify_share, self.model.ready(), top=top, smallest=smallest)
+            for result in map_shares(work, batch):
                 if isinstance(result, ImageError) and errors == "raise":
                     raise result
                 yield result
 
-    def _identify_share(
-        self, images: Sequence[ImageLike], top: int
-    ) -> list[list[Match] | ImageError]:
-        gallery = self.gallery
-        found: list[list[Face] | ImageError] = []
-        for image in images:
-            try:
-                found.append(faces_in(gallery, gallery.settings.read(image)))
-            except ImageError as error:
-                found.append(error)
-        faces = [face for each in found if isinstance(each, list) for face in each]
-        matches = iter(self._matches(gallery, faces, top))
-        return [[next(matches) for _ in each] if isinstance(each, list) else each for each in found]
-
-    def _matches(self, gallery: Gallery, faces: list[Face], top: int) -> list[Match]:
-        top, threshold = check_count("top", top, 10**9, "the candidates to list"), self.threshold
-        return [
-            Match.decide(gallery.people, closeness, scores, face.box, threshold, top)
-            for face, closeness, scores in zip(
-                faces, *gallery.compare(gallery.describe(faces), faces), strict=True
-            )
-        ]
-
     def verify(self, image: ImageLike, other: ImageLike) -> Verification:
-        """Whether the largest faces of two photos are one person, who need not be enrolled."""
-        gallery = self.gallery
-        if gallery.matcher is None:
-            raise ParameterError("Nobody is enrolled; verifying needs at least one person.")
-        faces = [main_face(gallery, image, 1), main_face(gallery, other, 2)]
-        rows = gallery.describe(faces)
-        evidence = gallery.matcher.space.pair_evidence(rows[:1], rows[1:])
-        score = float(gallery.review.verify.score(evidence)[0, 0])
-        score -= max(map(gallery.discount, faces))
+        """Whether the largest faces of two photos are one person. Nobody need be enrolled."""
+        # With nobody in it, so that who is enrolled changes neither the faces nor the score.
+        model = Model(self.model.settings, self.model.false_accept_rate)
+        probes = _main_face(model, image, 1), _main_face(model, other, 2)
+        score = pipeline.pair_score(model.settings.features, *probes)
         return Verification(is_accepted(score, self.threshold), score)
 
     def enroll(
@@ -198,92 +201,115 @@ class Recognizer:
         name: str,
         images: ImageLike | Iterable[ImageLike],
         *,
+        face: int | None = None,
+        box: Iterable[float] | None = None,
         progress: Progress | None = None,
     ) -> list[str]:
         """Add a person, or more photos of one, and return the new photos' ids.
 
-        `images` may include folders. Raises NoFaceError, and changes nothing, if none is usable.
+        `images` may include folders. In one photo of several people, say which face is meant by
+        its `box`, or by its place in what `identify` returns: `face`, counting from 1. Raises
+        NoFaceError, and changes nothing, if no photo is usable.
         """
         name, listed = clean_name(name), list(listed_images(images))
         with self._changing:
-            settings, enrolled = self.gallery.settings, self.gallery.photos
+            self.model.check_spelling(name)
+            model = self.model.ready()
+            search = chosen_search(model.settings, len(listed), face, box)
             pairs = [(name, image) for image in listed]
-            intake = take_in(pairs, settings, enrolled, progress, total=len(pairs))
-            if not intake.photos and not intake.repeats:
-                raise NoFaceError(_nothing_usable(f"the photos of {name}", intake.skipped))
-            if intake.photos:
-                self.gallery = Gallery.fit([*enrolled, *intake.photos], settings)
+            intake = take_in(
+                pairs, model.settings, search, model.photos, progress, total=len(pairs)
+            )
             self.skipped, self.left_out = intake.skipped, []
+            if not intake.photos and not intake.repeats:
+                raise intake.failure(NoFaceError, f"the photos of {name}")
+            if intake.photos:
+                self._change(changes.Enrolment(intake.photos, model.settings))
         return [photo.id for photo in intake.photos]
 
     def remove(self, name: str, photo: str | None = None) -> None:
         """Forget a person, or the one photo of theirs with this id, and refit from the rest."""
         with self._changing:
-            name, photos = self._enrolled(name), self.gallery.photos
-            kept = [p for p in photos if p.name != name or photo not in (None, p.id)]
-            if len(kept) == len(photos):
-                raise ParameterError(f"{name} has no photo {photo!r}; `facelda info` lists them.")
-            self.gallery = Gallery.fit(kept, self.gallery.settings)
+            person = changes.Person.of(self.model, name)
+            if photo is not None and (person.name, photo) not in self.model.keys:
+                raise ParameterError(
+                    f"{person.name} has no photo {photo!r}; `facelda info` lists them."
+                )
+            self._change(changes.Removal(person, photo))
             self.skipped, self.left_out = [], []
 
     def rename(self, old: str, new: str, *, merge: bool = False) -> None:
         """Change a name. Joining two people into one cannot be undone, so it needs `merge`."""
         with self._changing:
-            old, new = self._enrolled(old), clean_name(new)
-            if new != old and new in self.people and not merge:
-                raise ParameterError(
-                    f"{new} is already enrolled. If {old} is the same person, merge them (--merge)."
-                )
-            photos = (replace(p, name=new) if p.name == old else p for p in self.gallery.photos)
-            self.gallery = Gallery.fit({p.key: p for p in photos}.values(), self.gallery.settings)
+            # Leave to merge covers the person who has the new name now, and no later one.
+            merge = merge and clean_name(new) in self.model.people
+            self._change(changes.Renaming(changes.Person.of(self.model, old), new, merge))
 
-    def _enrolled(self, name: str) -> str:
-        name = clean_name(name)
-        if name not in self.people:
-            hint = "".join(f" Did you mean {n}?" for n in get_close_matches(name, self.people, 1))
-            raise ParameterError(
-                f"{name} is not enrolled.{hint or ' `facelda info` lists who is.'}"
-            )
-        return name
+    def refit(
+        self,
+        *,
+        features: PathLike | None = None,
+        method: str | None = None,
+        detector: str | None = None,
+    ) -> None:
+        """Rebuild the model from its stored faces. A setting that is not given stays as it is.
+
+        A model that used Haar for want of YuNet moves to YuNet when it moves to a network.
+        """
+        with self._changing:
+            old = self.model.settings
+            chosen = old.features if features is None else Features.named(features)
+            if detector is None:
+                is_upgraded = chosen.is_network and not old.features.is_network
+                detector = "yunet" if is_upgraded and old.detector == "haar" else old.detector
+            settings = Settings(method or old.method, chosen, resolve_detector(detector))
+            settings.check_weights()
+            self._change(changes.Refitting(settings))
+
+    def _change(self, change: changes.Change) -> None:
+        with self._changing:
+            self.model = change(self.model)
+            self._links = {path: link.after(change) for path, link in self._links.items()}
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Open a model file. Raises ModelFileError if it is missing, damaged or too new."""
-        gallery, copy = storage.load(storage.as_path(path))
-        recognizer = cls(**vars(gallery.settings), false_accept_rate=copy.false_accept_rate)
-        recognizer.gallery, recognizer._copies = gallery, {copy.path: copy}
+        store = Store(path)
+        if (model := store.current()) is None:
+            raise ModelFileError(
+                f"There is no model at {path}. Check the path, or make one with `facelda train`."
+            )
+        recognizer = cls.of(model)
+        recognizer._links = {store.real_path: Link(store, model)}
         return recognizer
 
     def save(self, path: PathLike, *, overwrite: bool = True) -> None:
         """Write the model in one step, readable by its owner alone.
 
         Saving to a file that it was loaded from or saved to keeps what others changed there since.
+        Raises ModelFileError, and writes nothing, if their changes conflict with its own.
         """
-        path = storage.as_path(path).resolve()
-        storage.check_destination(path, overwrite)
-        with self._changing, storage.locked(path):
-            storage.check_destination(path, overwrite)
-            self._catch_up(path)
-            copy = storage.save(path, self.gallery, self.false_accept_rate)
-            self._copies = self._copies | {path: copy}
+        store = Store(path)
+        with self._changing:
+            if overwrite and (link := self._links.get(store.real_path)):
+                store, mine = link.store, self.model
+                self.model = store.update(lambda theirs: link.caught_up(mine, theirs))
+            else:
+                store.replace(self.model, overwrite=overwrite)
+            self._links = self._links | {store.real_path: Link(store, self.model)}
 
     def refresh(self) -> None:
         """Take in what others have changed in the model's first file; unsaved changes stay."""
-        home = next(iter(self._copies.values()), None)
-        if home and home.is_outdated():
+        path, link = next(iter(self._links.items()), (None, None))
+        if path and link and link.store.current() not in (None, link.base):
             with self._changing:
-                self._catch_up(home.path)
-
-    def _catch_up(self, path: Path) -> None:
-        if path in self._copies and self._copies[path].is_outdated():
-            before = self._copies[path]
-            self.gallery, copy = before.merged_with(self.gallery)
-            if self.false_accept_rate == before.false_accept_rate:
-                self.false_accept_rate = copy.false_accept_rate
-            self._copies = self._copies | {path: copy}
+                link = self._links[path]
+                theirs = link.store.current() or link.base
+                self.model = link.caught_up(self.model, theirs)
+                self._links = self._links | {path: replace(link, base=theirs)}
 
     def __repr__(self) -> str:
-        return f"<Recognizer of {len(self.people)} people, {self.gallery.settings}>"
+        return f"<Recognizer of {len(self.model.people)} people, {self.model.settings}>"
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_changing"}
@@ -293,9 +319,37 @@ class Recognizer:
         vars(self).update(state, _changing=threading.RLock())
 
 
-def _nothing_usable(what: str, skipped: list[Skipped]) -> str:
-    example = "".join(f" ({each.path}: {each.reason})" for each in skipped[:1])
-    return (
-        f"Nothing usable in {what}{example}. Use photos that show a face clearly; "
-        "for ready-made face crops, train with the detector 'none'."
-    )
+def _matches(model: Model, faces: list[Face], top: int) -> list[Match]:
+    top = check_count("top", top, 10**9, "the candidates to list")
+    threshold = threshold_for(model.false_accept_rate)
+    comparison = pipeline.compare(model, list(map(Probe.of, faces)))
+    return [
+        Match.decide(model.people, closeness, scores, face.box, threshold, top)
+        for face, closeness, scores in zip(faces, *comparison, strict=True)
+    ]
+
+
+def _identify_share(
+    model: Model, images: Sequence[ImageLike], top: int, smallest: float | None
+) -> list[list[Match] | ImageError]:
+    found: list[list[Face] | ImageError] = []
+    for image in images:
+        try:
+            found.append(pipeline.faces_in(model, pipeline.read(image, smallest), smallest))
+        except ImageError as error:
+            found.append(error)
+    faces = [face for each in found if isinstance(each, list) for face in each]
+    matches = iter(_matches(model, faces, top))
+    return [[next(matches) for _ in each] if isinstance(each, list) else each for each in found]
+
+
+def _main_face(model: Model, image: ImageLike, number: int) -> Probe:
+    """The largest face. Errors name the image by its path, or else by its number."""
+    origin = printable(pipeline.origin_of(image, number))
+    try:
+        faces = pipeline.faces_in(model, pipeline.read(image))
+    except ImageError as error:
+        raise ImageError(f"Cannot read {origin}: {error.reason}.", error.reason) from error
+    if not faces:
+        raise NoFaceError(f"No face found in {origin}; use a clearer photo.")
+    return Probe.of(faces[0])

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from facelda.recognition.calibration import threshold_for
-from facelda.recognition.gallery import Gallery
-from facelda.recognition.review import Doubt
+from facelda.recognition.model import Model
 
 GOOD_ACCURACY, GOOD_NAMING = 0.95, 0.8
 ENOUGH_SHOTS = 5
@@ -17,6 +16,17 @@ class PhotoEntry:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """A photo that may be mislabelled. `resembles` is whom it looks like instead, if anyone."""
+
+    name: str
+    photo: str
+    origin: str
+    reason: str
+    resembles: str | None
+
+
+@dataclass(frozen=True)
 class Report:
     """
     Attributes:
@@ -25,7 +35,7 @@ class Report:
         accuracy: the share of those whose nearest person was right; None without two people to
             confuse and a photo to spare.
         named_rightly: the share that also reached the threshold; None without a photo to spare.
-        doubts: probably mislabelled photos.
+        doubts: probably mislabelled photos, the likeliest first.
         lookalikes: pairs of names that look like one person.
         advice: what would help, where the figures are poor.
     """
@@ -44,42 +54,58 @@ class Report:
     advice: list[str]
 
     @classmethod
-    def of(cls, gallery: Gallery, false_accept_rate: float) -> "Report":
-        review, threshold = gallery.review, threshold_for(false_accept_rate)
-        people: dict[str, list[PhotoEntry]] = {name: [] for name in gallery.people}
-        for photo in sorted(gallery.photos, key=lambda photo: photo.origin):
+    def of(cls, model: Model) -> "Report":
+        review, settings = model.review, model.settings
+        threshold = threshold_for(model.false_accept_rate)
+        people: dict[str, list[PhotoEntry]] = {name: [] for name in sorted(model.people)}
+        for photo in sorted(model.photos, key=lambda photo: photo.origin):
             people[photo.name].append(PhotoEntry(photo.id, photo.origin))
+        pairs = ((model.people[one], model.people[other]) for one, other in review.lookalikes)
         return cls(
-            **vars(gallery.settings),
-            false_accept_rate=false_accept_rate,
+            method=settings.method,
+            features=settings.features.name,
+            detector=settings.detector,
+            false_accept_rate=model.false_accept_rate,
             threshold=threshold,
             people=people,
             held_out=review.held_out,
             accuracy=review.accuracy if len(people) > 1 else None,
             named_rightly=review.named_rightly(threshold),
-            doubts=review.doubts,
-            lookalikes=review.lookalikes,
-            advice=_advice(gallery, threshold),
+            doubts=_doubts(model),
+            lookalikes=[(min(pair), max(pair)) for pair in pairs],
+            advice=_advice(model, threshold),
         )
 
 
-def _advice(gallery: Gallery, threshold: float) -> list[str]:
-    review, settings = gallery.review, gallery.settings
+def _doubts(model: Model) -> list[Doubt]:
+    repeats, doubts = dict(model.review.repeats), []
+    for index, person in (dict(model.review.suspects) | repeats).items():
+        photo, resembles = model.photos[index], None if person is None else model.people[person]
+        reason = "is unlike this person's other photos"
+        if resembles is not None:
+            reason = f"{'is also filed under' if index in repeats else 'looks like'} {resembles}"
+        doubts.append(Doubt(photo.name, photo.id, photo.origin, reason, resembles))
+    return doubts
+
+
+def _advice(model: Model, threshold: float) -> list[str]:
+    review, features = model.review, model.settings.features
     accuracy, named = review.accuracy, review.named_rightly(threshold)
-    is_measured = accuracy is not None and named is not None
-    if not gallery.photos or ((accuracy or 0) >= GOOD_ACCURACY and (named or 0) >= GOOD_NAMING):
+    if not model.photos or ((accuracy or 0) >= GOOD_ACCURACY and (named or 0) >= GOOD_NAMING):
         return []
     advice = []
-    if 2 * review.shots <= len(gallery.photos):
+    if 2 * review.shots <= len(model.photos):
         advice.append("Many photos are near-copies. Vary the pose, the light and the day.")
-    if review.shots < ENOUGH_SHOTS * len(gallery.people):
-        advice.append(f"Add photos: {ENOUGH_SHOTS} or more varied ones of each person.")
-    if not is_measured:
-        return advice
-    if review.doubts or review.lookalikes:
+    if review.shots < ENOUGH_SHOTS * len(model.people):
+        advice.append(
+            f"Add photos: {ENOUGH_SHOTS} or more varied ones of each person, sharp and evenly lit. "
+            "With few or poor photos, an enrolled person is often called a stranger."
+        )
+    if review.suspects or review.repeats or review.lookalikes:
         advice.append("Remove mislabelled photos, and merge names that are one person.")
-    if settings.features != "deep":
-        advice.append("For everyday photos, `--features deep` makes far fewer errors.")
-    if settings.detector == "haar" and not gallery.framing.follows_crops:
-        advice.append("`facelda download yunet`, then training again, finds and levels more faces.")
+    if not features.is_network:
+        advice.append(
+            "The face network makes far fewer errors: run `facelda download`, and then "
+            "`facelda refit MODEL --features deep`."
+        )
     return advice or ["Use photos in which faces are large, sharp and turned to the camera."]

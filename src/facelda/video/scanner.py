@@ -6,8 +6,8 @@ from itertools import cycle
 import cv2
 import numpy as np
 
-from facelda.faces.detect import PORTRAIT_SIDE, Detector
-from facelda.faces.geometry import Pixels, Placement, grey, placement, resized
+from facelda.faces.detector import Detection, Detector
+from facelda.faces.geometry import Pixels, affine, grey, resized
 from facelda.io.images.read import Picture
 
 SMALLEST_SHARE = 1 / 15  # of a frame's shorter side
@@ -34,8 +34,8 @@ class Scanner:
         self._sizes = cycle(SIZES)
         self._scanned: dict[int, _Scanned] = {}
 
-    def scan(self, detector: Detector, picture: Picture, time: float) -> list[Placement]:
-        """Poses in the part of the frame that has changed; none unless a scan is due."""
+    def scan(self, detector: Detector, picture: Picture, time: float) -> list[Detection]:
+        """Faces in the part of the frame that has changed; none unless a scan is due."""
         if abs(time - self._time) < SCAN_EVERY:
             return []
         self._time, size, pixels = time, next(self._sizes), picture.pixels
@@ -44,15 +44,13 @@ class Scanner:
         left, right = self._changed_columns(pixels, size, time)
         if left == right:
             return []
-        poses = detector.find(pixels[:, left:right], smallest=smallest, persist=False)
-        return [placement(left, 0, 1, 1) @ pose for pose in poses]
+        smallest = max(smallest, detector.smallest(pixels))
+        found = detector.find(pixels[:, left:right], smallest, persist=False)
+        return [each.moved(affine(left, 0, 1, 1)) for each in found]
 
     def _changed_columns(self, pixels: Pixels, size: int, time: float) -> tuple[int, int]:
         height, width = pixels.shape[:2]
-        # The detector passes over small faces in a small picture, as a strip of this would be.
-        if height <= PORTRAIT_SIDE:
-            return 0, width
-        sketch = grey(resized(pixels, -(-width // SKETCH_CELL), height // SKETCH_CELL))
+        sketch = grey(resized(pixels, -(-width // SKETCH_CELL), -(-height // SKETCH_CELL)))
         last = self._scanned.get(size)
         if not last or last.sketch.shape != sketch.shape or abs(time - last.swept) >= SWEEP_EVERY:
             self._scanned[size] = _Scanned(sketch, time)

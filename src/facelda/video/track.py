@@ -1,86 +1,94 @@
-"""An unbroken run of looks at one face."""
+"""An unbroken run of observations of one face."""
 
 from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
 
-from facelda.faces.geometry import Pixels, Placement, placement, separation, width_of
-from facelda.recognition.gallery import Gallery
+from facelda.faces.geometry import Pixels, Transform, affine, separation, width_of
+from facelda.recognition import pipeline
+from facelda.recognition.model import Model
 from facelda.subspace.arrays import Floats
 from facelda.video import patch
-from facelda.video.evidence import Evidence
-from facelda.video.finder import Look
+from facelda.video.observer import Observation
+from facelda.video.pooling import PooledScore
 
-REMEMBER_EVERY, MOST_REMEMBERED = 0.4, 8  # seconds; looks
+REMEMBER_EVERY, MOST_REMEMBERED = 0.4, 8  # seconds; observations
 LONGEST_FOLLOWED = 0.5  # seconds by pixels alone
 FASTEST = 8  # face widths a second
 
 
-def likeness(gallery: Gallery, looks: Sequence[Look], others: Sequence[Look]) -> Floats:
-    """`verify`'s score for each pair: (looks, others)."""
-    if gallery.matcher is None:  # with nobody enrolled, there is no name to pass on
-        return np.full((len(looks), len(others)), np.inf)
-    rows, other_rows = (np.array([look.row for look in each]) for each in (looks, others))
-    return gallery.review.verify.score(gallery.matcher.space.pair_evidence(rows, other_rows))
+def pair_scores(model: Model, some: Sequence[Observation], others: Sequence[Observation]) -> Floats:
+    """`verify`'s score for each pair: (some, others)."""
+    features = model.settings.features
+    return np.array(
+        [[pipeline.pair_score(features, a.probe, b.probe) for b in others] for a in some]
+    )
 
 
 class Track:
     """
     Attributes:
-        look: the latest. `pose` and `last_seen` run ahead of it while the face is followed.
+        observation: the latest. `transform` and `last_seen` run ahead while the face is followed.
         company: the tracks that have been in view beside it, and so are other people.
-        is_closed: it takes no more looks.
+        is_closed: it takes no more observations.
     """
 
-    def __init__(self, look: Look) -> None:
-        self.evidence = Evidence()
-        self.first = self.look = look
-        self.first_seen = self.last_seen = look.time
-        self.pose = look.pose
+    def __init__(self, observation: Observation) -> None:
+        self.pooled = PooledScore()
+        self.first = self.observation = observation
+        self.first_seen = self.last_seen = observation.time
+        self.transform = observation.transform
         self.company: set[Track] = set()
         self.is_closed = False
         self._velocity = np.zeros(2)
-        self._remembered = deque([look], maxlen=MOST_REMEMBERED)
+        self._remembered = deque([observation], maxlen=MOST_REMEMBERED)
 
     @property
     def name(self) -> str | None:
-        return self.evidence.name
+        return self.pooled.name
 
     @property
-    def memory(self) -> list[Look]:
-        """Looks from its last seconds; the very last may show the face half hidden."""
-        return [*self._remembered, self.look]
+    def memory(self) -> list[Observation]:
+        """Observations from its last seconds; the very last may show the face half hidden."""
+        return [*self._remembered, self.observation]
 
-    def see(self, look: Look, pixels: Pixels) -> None:
-        if elapsed := look.time - self.look.time:
-            self._velocity = (look.pose - self.look.pose)[:2, 2] / elapsed
-        self.look, self.pose, self.last_seen = look, look.pose, look.time
-        self._patch = patch.cut(pixels, look.pose)
-        if look.time - self._remembered[-1].time >= REMEMBER_EVERY:
-            self._remembered.append(look)
+    def see(self, observation: Observation, pixels: Pixels) -> None:
+        if elapsed := observation.time - self.observation.time:
+            self._velocity = (observation.transform - self.observation.transform)[:2, 2] / elapsed
+        self.observation, self.transform, self.last_seen = (
+            observation,
+            observation.transform,
+            observation.time,
+        )
+        self._patch = patch.cut(pixels, observation.transform)
+        if observation.time - self._remembered[-1].time >= REMEMBER_EVERY:
+            self._remembered.append(observation)
 
-    def expected(self, time: float) -> Placement:
+    def expected(self, time: float) -> Transform:
         """Where the face would be, had it kept its pace."""
         x, y = self._velocity * (time - self.last_seen)
-        return placement(x, y, 1, 1) @ self.pose
+        return affine(x, y, 1, 1) @ self.transform
 
-    def followed(self, time: float, pixels: Pixels) -> Placement | None:
-        """Where the face is now, if it has hardly changed since the last look."""
-        if time - self.look.time > LONGEST_FOLLOWED:
+    def followed(self, time: float, pixels: Pixels) -> Transform | None:
+        """Where the face is now, if it has hardly changed since the last observation."""
+        if time - self.observation.time > LONGEST_FOLLOWED:
             return None
         return patch.find(self._patch, pixels, self.expected(time))
 
-    def can_reach(self, look: Look) -> bool:
+    def can_reach(self, observation: Observation) -> bool:
         """Whether the face could have moved there since it was last seen."""
-        elapsed = abs(look.time - self.last_seen)
-        growth = abs(np.log(width_of(look.pose) / width_of(self.pose)))
-        return separation(self.pose, look.pose) < 1 + FASTEST * elapsed and growth < 0.5 + elapsed
+        elapsed = abs(observation.time - self.last_seen)
+        growth = abs(np.log(width_of(observation.transform) / width_of(self.transform)))
+        return (
+            separation(self.transform, observation.transform) < 1 + FASTEST * elapsed
+            and growth < 0.5 + elapsed
+        )
 
     def absorb(self, earlier: "Track") -> None:
         """Take over the visit of a track that showed the same person."""
         self.first_seen = min(self.first_seen, earlier.first_seen)
-        self.evidence.score = max(self.evidence.score, earlier.evidence.score)
+        self.pooled.score = max(self.pooled.score, earlier.pooled.score)
         for other in earlier.company - {earlier}:
             self.company.add(other)
             other.company.add(self)

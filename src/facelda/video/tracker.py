@@ -9,11 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from facelda.faces.detector import is_clear
 from facelda.faces.geometry import Box, Pixels, separation
-from facelda.io.images.read import Picture
-from facelda.recognition.gallery import Gallery
-from facelda.video.finder import Finder, Look, is_clear
-from facelda.video.track import Track, likeness
+from facelda.io.images.read import ImageLike, Picture
+from facelda.recognition import pipeline
+from facelda.recognition.calibration import threshold_for
+from facelda.recognition.model import Model
+from facelda.video.observer import Observation, Observer
+from facelda.video.track import Track, pair_scores
 from facelda.video.visits import Visit
 
 # Scores, as `verify` gives them.
@@ -21,7 +24,7 @@ SAME_FACE = 4.0
 SAME_STRANGER = 1.5
 
 # Seconds.
-LOOK_EVERY = 0.12
+OBSERVE_EVERY = 0.12
 SEARCH_FOR = 0.3  # a lost face is sought where it was, and then left to the scans
 LONGEST_ABSENCE = 3.0  # from last sight to the end of a visit
 SHORTEST_STRANGER = 0.4  # anything briefer is usually a false detection
@@ -43,35 +46,45 @@ class Sighting:
 
 class Tracker:
     def __init__(self, smallest_face: float | None = None) -> None:
-        self._finder = Finder(smallest_face)
+        self._observer = Observer(smallest_face)
         self._tracks: list[Track] = []
         self._ended: list[Visit] = []
         self._time = -np.inf
         self._setting: object = None
 
-    def update(
-        self, gallery: Gallery, threshold: float, time: float, picture: Picture
-    ) -> list[Sighting]:
+    def update(self, model: Model, time: float, image: ImageLike) -> list[Sighting]:
         """Take in a frame, and return its faces, largest first."""
-        setting = gallery.settings, picture.size
+        model, picture = model.ready(), pipeline.read(image)
+        threshold = threshold_for(model.false_accept_rate)
+        setting = model.settings, picture.size
         if setting != self._setting or time < self._time:  # nothing earlier can be compared
             self.finish()
-        self._setting, self._gallery = setting, gallery
+        self._setting, self._model = setting, model
         pixels, open_tracks = picture.pixels, [t for t in self._tracks if not t.is_closed]
         in_view = [track for track in open_tracks if track.last_seen == self._time]
-        followed = {t: pose for t in in_view if (pose := t.followed(time, pixels)) is not None}
-        fresh = {t: pose for t, pose in followed.items() if time - t.look.time < LOOK_EVERY}
+        followed = {
+            t: transform for t in in_view if (transform := t.followed(time, pixels)) is not None
+        }
+        fresh = {
+            t: transform
+            for t, transform in followed.items()
+            if time - t.observation.time < OBSERVE_EVERY
+        }
         waiting = [track for track in open_tracks if track not in fresh]
         sought = [t for t in waiting if t in in_view or time - t.last_seen < SEARCH_FOR]
         guesses = [followed.get(track, track.expected(time)) for track in sought]
-        guesses += [track.pose for track in sought if track not in followed]  # it may have stopped
-        looks = self._finder.looks(gallery, picture, time, guesses, list(fresh.values()))
+        guesses += [
+            track.transform for track in sought if track not in followed
+        ]  # it may have stopped
+        observations = self._observer.observe(model, picture, time, guesses, list(fresh.values()))
 
-        owners = _owners(gallery, looks, waiting)
-        seen = [self._take(x, owners.get(x), gallery, threshold, pixels) for x in looks]
-        for track, pose in followed.items():
-            if track not in owners.values() and is_clear(pose, [other.pose for other in seen]):
-                track.pose, track.last_seen = pose, time
+        owners = _owners(model, observations, waiting)
+        seen = [self._take(x, owners.get(x), model, threshold, pixels) for x in observations]
+        for track, transform in followed.items():
+            if track not in owners.values() and is_clear(
+                transform, [other.transform for other in seen]
+            ):
+                track.transform, track.last_seen = transform, time
                 seen.append(track)
         for track in seen:
             track.company.update(seen)
@@ -90,26 +103,35 @@ class Tracker:
         return ended
 
     def _take(
-        self, look: Look, track: Track | None, gallery: Gallery, threshold: float, pixels: Pixels
+        self,
+        observation: Observation,
+        track: Track | None,
+        model: Model,
+        threshold: float,
+        pixels: Pixels,
     ) -> Track:
         if track is None:
-            track = Track(look)
+            track = Track(observation)
             self._tracks.append(track)
         if track.last_seen != self._time:
-            track.evidence.exposure = max(track.evidence.exposure, self._exposure_at(look))
-            if look.time - track.last_seen > SEARCH_FOR:
-                track.evidence.interrupt()
-        track.evidence.add(look, gallery, threshold)
-        if not track.evidence.holds:  # by small steps, the face may have become another's
-            track.is_closed, track.last_seen = True, track.evidence.supported
-            return self._take(look, None, gallery, threshold, pixels)
-        track.see(look, pixels)
+            track.pooled.exposure = max(track.pooled.exposure, self._exposure_at(observation))
+            if observation.time - track.last_seen > SEARCH_FOR:
+                track.pooled.interrupt()
+        track.pooled.add(observation, model, threshold)
+        if not track.pooled.holds:  # by small steps, the face may have become another's
+            track.is_closed, track.last_seen = True, track.pooled.supported
+            return self._take(observation, None, model, threshold, pixels)
+        track.see(observation, pixels)
         return track
 
-    def _exposure_at(self, look: Look) -> float:
+    def _exposure_at(self, observation: Observation) -> float:
         """A stranger whose track breaks does not win back the chances already used."""
-        here = [t for t in self._tracks if t.name is None and separation(t.pose, look.pose) < 1]
-        return min(max((t.evidence.exposure for t in here), default=0.0), MOST_INHERITED)
+        here = [
+            t
+            for t in self._tracks
+            if t.name is None and separation(t.transform, observation.transform) < 1
+        ]
+        return min(max((t.pooled.exposure for t in here), default=0.0), MOST_INHERITED)
 
     def _end(self, tracks: list[Track]) -> None:
         for track in sorted(tracks, key=lambda track: track.last_seen):
@@ -128,40 +150,52 @@ class Tracker:
         if later.first_seen - track.last_seen > LONGEST_ABSENCE:
             return False
         return track.name is not None or bool(
-            likeness(self._gallery, track.memory, [later.first, *later.memory]).max()
+            pair_scores(self._model, track.memory, [later.first, *later.memory]).max()
             >= SAME_STRANGER
         )
 
 
-def _owners(gallery: Gallery, looks: list[Look], tracks: list[Track]) -> dict[Look, Track]:
-    """The track that each look continues, if any; the most alike are paired first."""
-    owners: dict[Look, Track] = {}
-    # The latest look settles nearly every case, and spares comparing with the others.
-    for recall in (lambda track: [track.look], lambda track: track.memory):
+def _owners(
+    model: Model, observations: list[Observation], tracks: list[Track]
+) -> dict[Observation, Track]:
+    """The track that each observation continues, if any; the most alike are paired first."""
+    owners: dict[Observation, Track] = {}
+    # The latest observation settles nearly every case, and spares comparing with the others.
+    for recall in (lambda track: [track.observation], lambda track: track.memory):
         pairs = []
         for track in tracks:
-            free = [look for look in looks if look not in owners and track.can_reach(look)]
+            free = [
+                observation
+                for observation in observations
+                if observation not in owners and track.can_reach(observation)
+            ]
             if free and track not in owners.values():
-                scores = likeness(gallery, free, recall(track)).max(axis=1)
-                pairs += [(s, look, track) for s, look in zip(scores, free, strict=True)]
-        pairs.sort(key=lambda pair: (-pair[0], separation(pair[1].pose, pair[2].pose)))
-        for score, look, track in pairs:
-            if score >= SAME_FACE and look not in owners and track not in owners.values():
-                owners[look] = track
+                scores = pair_scores(model, free, recall(track)).max(axis=1)
+                pairs += [
+                    (s, observation, track) for s, observation in zip(scores, free, strict=True)
+                ]
+        pairs.sort(key=lambda pair: (-pair[0], separation(pair[1].transform, pair[2].transform)))
+        for score, observation, track in pairs:
+            if score >= SAME_FACE and observation not in owners and track not in owners.values():
+                owners[observation] = track
     return owners
 
 
 def _visit(track: Track) -> Visit | None:
     is_brief = track.last_seen - track.first_seen < SHORTEST_STRANGER
-    if track.name is None and (is_brief or np.isinf(track.evidence.score)):
+    if track.name is None and (is_brief or np.isinf(track.pooled.score)):
         return None
-    return Visit(track.name, track.first_seen, track.last_seen, track.evidence.score)
+    return Visit(track.name, track.first_seen, track.last_seen, track.pooled.score)
 
 
 def _box(track: Track, picture: Picture) -> Box:
-    """The last look's box, moved with the face."""
-    x, y, width, height = track.look.box
-    right, down = (track.pose - track.look.pose)[:2, 2] * picture.size[0] / picture.pixels.shape[1]
+    """The last observation's box, moved with the face."""
+    x, y, width, height = track.observation.box
+    right, down = (
+        (track.transform - track.observation.transform)[:2, 2]
+        * picture.size[0]
+        / picture.pixels.shape[1]
+    )
     x = min(max(0, round(x + right)), picture.size[0] - width)
     y = min(max(0, round(y + down)), picture.size[1] - height)
     return x, y, width, height

@@ -74,10 +74,8 @@ class Watch:
             for time, pixels in self.video.frames:
                 if self._is_stopped:
                     return
-                gallery, threshold = self._recognizer.gallery, self._recognizer.threshold
-                picture = gallery.settings.read(pixels)
                 with single_threaded_blas():  # its idle threads spin, and starve the decoder
-                    faces = self._tracker.update(gallery, threshold, time, picture)
+                    faces = self._tracker.update(self._recognizer.model, time, pixels)
                 frame = Frame(time, pixels, faces)
                 if self._recording:
                     self._recording.write(time, frame.annotated())

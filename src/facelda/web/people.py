@@ -5,8 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 
 from facelda.errors import NoFaceError
-from facelda.io.names import clean_name, printable
-from facelda.recognition.intake import origin_of
+from facelda.io.names import clean_name
 from facelda.recognition.recognizer import Recognizer
 from facelda.web.pictures import Jpeg, portrait
 from facelda.web.schemas import Enrolled, Findings, People, Removal, Renaming, Skipped
@@ -14,6 +13,10 @@ from facelda.web.uploads import FILE, Uploaded, documented
 from facelda.web.workers import AppWorkers
 
 FILES = {"type": "array", "items": FILE}
+FaceNumber = Annotated[
+    int | None,
+    Query(ge=1, description="In one photo of several people: which, in the order of `identify`."),
+]
 
 router = APIRouter(tags=["People"])
 
@@ -25,24 +28,23 @@ async def list_people(workers: AppWorkers) -> People:
 
 
 @router.post("/people", openapi_extra=documented(name={"type": "string"}, photos=FILES))
-async def enroll(workers: AppWorkers, upload: Uploaded) -> Enrolled:
+async def enroll(workers: AppWorkers, upload: Uploaded, face: FaceNumber = None) -> Enrolled:
     """Add a person, or more photos of one. Enrol people only with their consent."""
-    return await enroll_by_path(workers, upload, upload.text("name"))
+    return await enroll_by_path(workers, upload, upload.text("name"), face)
 
 
 @router.post("/people/{name:path}", openapi_extra=documented(photos=FILES, bare=True))
-async def enroll_by_path(workers: AppWorkers, upload: Uploaded, name: str) -> Enrolled:
+async def enroll_by_path(
+    workers: AppWorkers, upload: Uploaded, name: str, face: FaceNumber = None
+) -> Enrolled:
     """The same, with the name in the path."""
     name = clean_name(name)
     if not upload.photos:
         raise NoFaceError("There is no photo to enrol. With curl: -F photo=@FILE")
-    files = {origin_of(b"", number): file for number, file in enumerate(upload.file_names, 1)}
 
     def act(recognizer: Recognizer) -> Enrolled:
-        added = recognizer.enroll(name, upload.photos)
-        skipped = [
-            Skipped(file=files[str(s.path)], reason=printable(s.reason)) for s in recognizer.skipped
-        ]
+        added = recognizer.enroll(name, upload.photos, face=face)
+        skipped = list(map(Skipped.of, recognizer.skipped))
         return Enrolled(name=name, added=added, skipped=skipped)
 
     return await workers.change(act)
@@ -68,7 +70,7 @@ async def remove(workers: AppWorkers, name: str, removal: Annotated[Removal, Que
 
     def act(recognizer: Recognizer) -> People:
         person = _enrolled(recognizer, name)
-        if removal.photo is not None and (person, removal.photo) not in recognizer.gallery.keys:
+        if removal.photo is not None and (person, removal.photo) not in recognizer.model.keys:
             raise HTTPException(404, f"{person} has no such photo.")
         recognizer.remove(person, removal.photo)
         return _everyone(recognizer)
@@ -81,7 +83,7 @@ async def photo(workers: AppWorkers, id: str) -> Response:
     """The face that the model keeps of an enrolled photo."""
 
     def find(recognizer: Recognizer) -> Jpeg:
-        for each in recognizer.gallery.photos:
+        for each in recognizer.model.photos:
             if each.id == id:
                 return Jpeg(portrait(each.face))
         raise HTTPException(404, "There is no such photo.")

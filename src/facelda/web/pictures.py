@@ -5,7 +5,7 @@ import io
 from fastapi import Response
 from PIL import Image
 
-from facelda.faces.faces import Face
+from facelda.faces.face import Face
 from facelda.io.images.read import read_image
 
 
@@ -14,12 +14,7 @@ class Jpeg(Response):
 
 
 def portrait(face: Face) -> bytes:
-    """A JPEG of a stored face, in the shape it had before it was squeezed square."""
-    image = Image.fromarray(face.chip)
-    if face.is_whole:
-        width, height = (max(1, image.width * side // max(face.size)) for side in face.size)
-        image = image.resize((width, height))
-    return _jpeg(image)
+    return _jpeg(Image.fromarray(face.portrait()))
 
 
 def preview(photo: bytes, side: int) -> tuple[bytes, tuple[int, int]]:

@@ -7,6 +7,7 @@ from starlette.responses import JSONResponse
 
 from facelda.errors import FaceldaError, MissingDependencyError, ModelFileError
 from facelda.io.names import printable
+from facelda.web.schemas import Problem, Skipped
 
 EXPECTED = HTTPException, RequestValidationError, ClientDisconnect, FaceldaError
 
@@ -27,4 +28,6 @@ def problem(error: Exception) -> JSONResponse:
             status, detail = 503, str(error)
         case _:
             status, detail = 422, str(error)
-    return JSONResponse({"detail": printable(detail)}, status, headers)
+    skipped = list(map(Skipped.of, error.skipped)) if isinstance(error, FaceldaError) else []
+    body = Problem(detail=printable(detail), skipped=skipped).model_dump(exclude_defaults=True)
+    return JSONResponse(body, status, headers)

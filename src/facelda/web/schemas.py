@@ -4,12 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from facelda import errors
 from facelda.io.names import printable
 from facelda.recognition.report import Report
-
-
-class Problem(BaseModel):
-    detail: str = Field(description="What is wrong, and the cure.")
 
 
 class Health(BaseModel):
@@ -44,7 +41,7 @@ class Verified(BaseModel):
 
 class Photo(BaseModel):
     id: str
-    origin: str = Field(description="The path it was read from, or its place in an upload.")
+    origin: str = Field(description="The path it was read from, or its file name in an upload.")
 
 
 class Person(BaseModel):
@@ -68,6 +65,15 @@ class People(BaseModel):
 class Skipped(BaseModel):
     file: str
     reason: str
+
+    @classmethod
+    def of(cls, skipped: errors.Skipped) -> "Skipped":
+        return cls(file=printable(skipped.path), reason=printable(skipped.reason))
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="What is wrong, and the cure.")
+    skipped: list[Skipped] = Field([], description="Where no photo was usable: each, and why.")
 
 
 class Enrolled(BaseModel):

@@ -58,10 +58,7 @@ async def track(
     own, taken = streams.continued(stream), monotonic() if time is None else time
 
     def ask(recognizer: Recognizer) -> Tracked:
-        gallery = recognizer.gallery
-        faces = own.tracker.update(
-            gallery, recognizer.threshold, taken, gallery.settings.read(frame)
-        )
+        faces = own.tracker.update(recognizer.model, taken, frame)
         own.tracker.take_ended()  # no log is kept, so visits must not pile up
         return Tracked(faces=[Sighting(name=face.name, box=face.box) for face in faces])
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 
 from facelda.errors import ParameterError
+from facelda.io.images.read import NamedBytes
 from facelda.io.names import printable
 from facelda.web.forms import read_form
 
@@ -17,7 +18,6 @@ class Upload:
     """The files of a form under any field names, each with its file name; and its text fields."""
 
     photos: list[bytes]
-    file_names: list[str]
     fields: dict[str, bytes]
 
     def text(self, field: str) -> str:
@@ -43,15 +43,20 @@ async def _read(request: Request) -> Upload:
     # curl labels a bare file as a URL-encoded form, so no other label can be trusted.
     if not kind.lower().startswith("multipart/form-data"):
         body = await request.body()
-        return Upload([body], ["the photo"], {}) if body else Upload([], [], {})
-    upload = Upload([], [], {})
+        return Upload([_named(body, "the photo")] if body else [], {})
+    upload = Upload([], {})
     for part in await read_form(kind, request.stream()):
         if part.file_name is None:
             upload.fields[part.name] = part.content
         else:
-            upload.photos.append(part.content)
-            upload.file_names.append(printable(part.file_name or part.name))
+            upload.photos.append(_named(part.content, part.file_name or part.name))
     return upload
+
+
+def _named(content: bytes, name: str) -> NamedBytes:
+    photo = NamedBytes(content)
+    photo.name = printable(name)
+    return photo
 
 
 Uploaded = Annotated[Upload, Depends(_read)]

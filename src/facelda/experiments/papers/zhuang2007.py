@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from facelda.descriptors.describe import view
 from facelda.experiments.dataset import Dataset
 from facelda.experiments.jobs import Jobs
 from facelda.experiments.papers import zhuang_figures, zhuang_tables
 from facelda.experiments.papers.faces import NO_ORL, FaceSet, Folder, bicubic, find_orl
 from facelda.experiments.papers.findings import Reproduction
-from facelda.faces.faces import CHIP_SIDE, find_faces
-from facelda.faces.geometry import Pixels
+from facelda.faces.finder import Finder
+from facelda.faces.geometry import Pixels, sample
 from facelda.io.images.read import read_image
 from facelda.parallel import map_shares
 from facelda.recognition.arguments import labelled_images
@@ -42,7 +41,7 @@ def reproduce(
     ) -> None:
         described = None
         if recognizer:
-            settings = Settings(DEFAULT_METHOD, "texture", DETECTOR)
+            settings = Settings.chosen(DEFAULT_METHOD, "texture", DETECTOR)
             described = Dataset.read(labelled_images(faces.pictures, faces.names), settings, None)
         sizes = zhuang_tables.sizes_in(published)
         outcomes = zhuang_tables.measure(
@@ -77,10 +76,10 @@ def face_crops(pictures: list[Pixels]) -> tuple[Pixels, int]:
     """The largest face of each picture, and how many showed none."""
 
     def crop(picture: Pixels) -> Pixels | None:
-        faces = find_faces(read_image(picture), DETECTOR)
-        if not faces or faces[0].pose is None:
+        faces = Finder(DETECTOR, needs_landmarks=False).faces(read_image(picture))
+        if not faces or not faces[0].is_detected:
             return None
-        return view(faces[0], faces[0].pose, CHIP_SIDE)
+        return sample(faces[0].chip, faces[0].transform, 128)
 
     crops = map_shares(lambda share: [crop(picture) for picture in share], pictures)
     parts = (whole if part is None else part for whole, part in zip(pictures, crops, strict=True))

@@ -58,10 +58,11 @@ def measure(
     splits = [split for plan in plans for split in plan]
     parts = jobs.run(_trial, [(images, labels, split) for split in splits])
     if described:
-        arrays = described.descriptors, labels, described.has_face
-        settings = described.settings.method, described.settings.features
-        answers = jobs.run(answer, [(*arrays, split, *settings) for split in splits])
-        for part, each in zip(parts, answers, strict=True):
+        arrays = described.gallery, labels, described.has_face
+        answers = jobs.run(
+            answer, [(*arrays, split, [described.settings.method]) for split in splits]
+        )
+        for part, [each] in zip(parts, answers, strict=True):
             part[RECOGNIZER] = each.is_right
     remaining = iter(parts)
     return [Outcomes.of(labels, plan, list(islice(remaining, len(plan)))) for plan in plans]

@@ -9,12 +9,10 @@ from facelda.io.images.read import read_image
 
 
 def write_report(demo: Demo, path: str | PathLike[str]) -> None:
-    gallery = demo.recognizer.gallery
-    matcher, features = gallery.matcher, gallery.settings.features
     write_page(
         path,
         "demo.html",
         demo=demo,
-        basis=basis_images(matcher, gallery.photos, features) if matcher else [],
+        basis=basis_images(demo.recognizer.model),
         read=lambda file: read_image(file).pixels,
     )

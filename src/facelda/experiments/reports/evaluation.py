@@ -2,20 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 
 import numpy as np
 
 from facelda.experiments import tables
-from facelda.experiments.answers import fit_matcher
 from facelda.experiments.dataset import Dataset
 from facelda.experiments.reports.charts import Chart, Line
 from facelda.experiments.reports.page import write_page
 from facelda.experiments.reports.pictures import basis_images, portrait
-from facelda.experiments.results import Evaluation, Result
+from facelda.experiments.results import Result, Results
 from facelda.experiments.splits import Split
 from facelda.faces.geometry import Pixels
+from facelda.recognition.model import Model
+from facelda.recognition.settings import DEFAULT_RATE
 
 MOST_MISSES = 12
 MOST_CONFUSED = 60  # people in a confusion matrix
@@ -31,7 +32,7 @@ class Confusion:
     omitted: int
 
 
-def write_report(evaluation: Evaluation, path: str | PathLike[str]) -> None:
+def write_report(evaluation: Results, path: str | PathLike[str]) -> None:
     dataset = evaluation.dataset
     faces = {s.name: s.photo for s in reversed(dataset.samples) if s.photo}
     write_page(
@@ -48,7 +49,7 @@ def write_report(evaluation: Evaluation, path: str | PathLike[str]) -> None:
     )
 
 
-def _section(evaluation: Evaluation, k: int | None) -> dict[str, object]:
+def _section(evaluation: Results, k: int | None) -> dict[str, object]:
     results, splits = tables.results_at(evaluation, k), evaluation.splits[k]
     ranks = _lines(results, lambda r: [(n, 100 * y) for n, y in enumerate(r.rank_curve, 1)])
     roc = _lines(results, lambda r: [(100 * x, 100 * y) for x, y in r.roc])
@@ -75,7 +76,7 @@ def _lines(
     ]
 
 
-def _growth(evaluation: Evaluation) -> tuple[Chart, tables.Table]:
+def _growth(evaluation: Results) -> tuple[Chart, tables.Table]:
     sizes = sorted(k for k in evaluation.splits if k)
     lines, rows = [], []
     for colour, method in enumerate(r.method for r in tables.results_at(evaluation, sizes[0])):
@@ -87,12 +88,9 @@ def _growth(evaluation: Evaluation) -> tuple[Chart, tables.Table]:
 
 
 def _basis(dataset: Dataset, split: Split, method: str) -> list[Pixels]:
-    train, features = split.train[dataset.has_face[split.train]], dataset.settings.features
-    if not len(train):
-        return []
-    matcher, _ = fit_matcher(dataset.descriptors, dataset.labels, train, method, features)
-    photos = [photo for number in train if (photo := dataset.samples[number].photo)]
-    return basis_images(matcher, photos, features)
+    photos = [photo for number in split.train if (photo := dataset.samples[number].photo)]
+    settings = replace(dataset.settings, method=method)
+    return basis_images(Model(settings, DEFAULT_RATE).fitted(photos))
 
 
 def confusion(dataset: Dataset, splits: Sequence[Split], result: Result) -> Confusion:

@@ -40,6 +40,12 @@ _SIDEWAYS = (5, 6, 7, 8)
 _IGNORE_PILLOW = ("ignore", None, Warning, re.compile(r"PIL\.|pillow_heif"), 0)
 
 
+class NamedBytes(bytes):
+    """A file's content that came without a path, such as an upload, and what to call it."""
+
+    name: str
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     """An upright photo.
@@ -55,8 +61,10 @@ class Picture:
     size: tuple[int, int]
 
 
-def read_image(image: ImageLike, *, color: bool = False, max_side: int | None = None) -> Picture:
-    """Read a photo as grey pixels, or as RGB with `color`. Safe to call from several threads.
+def read_image(
+    image: ImageLike, *, color: bool | None = False, max_side: int | None = None
+) -> Picture:
+    """Read a photo as grey pixels, as RGB, or with `color` None as it is. It is thread-safe.
 
     With `max_side`, a larger photo is reduced until its longer side lies between `max_side` and
     twice that. Raises ImageError, naming the file and the cure.
@@ -127,7 +135,7 @@ def _open(image: object) -> IO[bytes]:
         raise ImageError(f"{error.strerror}; check the path and its permissions") from error
 
 
-def _from_file(file: IO[bytes], color: bool, max_side: int | None) -> Picture:
+def _from_file(file: IO[bytes], color: bool | None, max_side: int | None) -> Picture:
     header = file.read(HEADER_LENGTH)
     if not header:
         raise ImageError("it is empty; copy or save it again")
@@ -140,7 +148,9 @@ def _from_file(file: IO[bytes], color: bool, max_side: int | None) -> Picture:
     _check_size(width, height)
     if found.name == "JPEG":
         factor = _reduction(image.size, max_side)
-        image.draft(None if color else "L", (max(1, width // factor), max(1, height // factor)))
+        image.draft(
+            "L" if color is False else None, (max(1, width // factor), max(1, height // factor))
+        )
         return _from_pillow(image, color, max_side, stored_size=(width, height))
     if found.name == "PGM" and image.tile[0].codec_name == "ppm":
         return _from_array(_binary_pgm_values(image, file), color, max_side)
@@ -176,7 +186,7 @@ def _restore_low_bits(image: ImageFile.ImageFile, file: IO[bytes]) -> None:
 
 def _from_pillow(
     image: Image.Image,
-    color: bool,
+    color: bool | None,
     max_side: int | None,
     stored_size: tuple[int, int] | None = None,
 ) -> Picture:
@@ -184,6 +194,8 @@ def _from_pillow(
     image.load()  # first, since a TIFF turns itself upright as it loads
     width, height = stored_size or image.size
     orientation = _orientation(image)
+    if color is None:
+        color = Image.getmodebase(image.mode) != "L"
     image = _flatten(image, "RGB" if color else "L")
     if (factor := _reduction(image.size, max_side)) > 1:
         image = image.reduce(factor)
@@ -218,7 +230,7 @@ def _flatten(image: Image.Image, mode: str) -> Image.Image:
     return image if image.mode == mode else image.convert(mode)
 
 
-def _from_array(array: NDArray[Any], color: bool, max_side: int | None) -> Picture:
+def _from_array(array: NDArray[Any], color: bool | None, max_side: int | None) -> Picture:
     array = np.asarray(array)
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
@@ -230,7 +242,7 @@ def _from_array(array: NDArray[Any], color: bool, max_side: int | None) -> Pictu
         channels = to_eight_bits(array[..., :-1]), to_eight_bits(array[..., -1])
         return _from_pillow(Image.fromarray(np.dstack(channels)), color, max_side)
     pixels: NDArray[Any] = np.ascontiguousarray(to_eight_bits(array))
-    if pixels.ndim == 3 and not color:
+    if pixels.ndim == 3 and color is False:
         pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     if (factor := _reduction(size, max_side)) > 1:
         pixels = np.array(Image.fromarray(pixels).reduce(factor))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from facelda.errors import Skipped
 from facelda.io.images.formats import HEADER_LENGTH, PHOTO_SUFFIXES, RAW_SUFFIXES, format_of
 
 _LITTER = re.compile(
@@ -15,14 +16,6 @@ _LITTER = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _NUMBER = re.compile(r"([0-9]{1,100})")
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """Something left out that a user may want to hear of."""
-
-    path: str
-    reason: str
 
 
 @dataclass

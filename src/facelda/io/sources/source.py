@@ -3,18 +3,15 @@
 import os
 import re
 import stat
-import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from facelda.errors import ParameterError, SourceError
+from facelda.errors import ParameterError, Skipped, SourceError
 from facelda.io.images.formats import FORMAT_NAMES, PHOTO_SUFFIXES
-from facelda.io.names import clean_name, printable
+from facelda.io.names import clean_name, plain_spelling, printable
 from facelda.io.sources.file_names import people_from_file_names
-from facelda.io.sources.listing import Listing, Skipped, list_photos, natural_key, walk
+from facelda.io.sources.listing import Listing, natural_key, walk
 from facelda.io.sources.photo_list import read_photo_list
-
-__all__ = ["LabelledPhoto", "Skipped", "Source", "list_photos", "list_source"]
 
 _PAPERWORK = re.compile(r"logs?|docs?|readme", re.IGNORECASE)
 
@@ -59,8 +56,7 @@ class _Findings:
         """A name typed once per photo may slip, which would split a person in two."""
         spellings: dict[str, str] = {}
         for name in self.photos:
-            plain = unicodedata.normalize("NFKC", name).casefold().replace("’", "'").rstrip(".")
-            if (other := spellings.setdefault(plain, name)) != name:
+            if (other := spellings.setdefault(plain_spelling(name), name)) != name:
                 raise SourceError(
                     f"In {source}, '{other}' and '{name}' may be one person or two. "
                     "Spell them the same, or clearly apart."

@@ -2,21 +2,21 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from facelda.video.evidence import Evidence
-from facelda.video.finder import Look
+from facelda.video.pooling import PooledScore
+from facelda.video.observer import Observation
 
-# A look's row is its score for each person.
-GALLERY = SimpleNamespace(people=["Ada", "Ben"], compare=lambda rows, faces: (rows, rows))
-FACE = SimpleNamespace(box=(0, 0, 1, 1))
+# Here a probe is its score for each person.
+MATCHER = SimpleNamespace(compare=lambda probes: (np.array(probes), np.array(probes)))
+MODEL = SimpleNamespace(people=["Ada", "Ben"], matcher=MATCHER)
 THRESHOLD, LOOKS_A_SECOND = 2, 10
 
 
 def pooled(for_ada, for_ben=-5, exposure=0):
-    evidence = Evidence()
+    evidence = PooledScore()
     evidence.exposure = exposure
     for number, row in enumerate(np.stack(np.broadcast_arrays(for_ada, for_ben), axis=1)):
-        look = Look(number / LOOKS_A_SECOND, np.eye(3), FACE, row.astype(float))
-        evidence.add(look, GALLERY, THRESHOLD)
+        look = Observation(number / LOOKS_A_SECOND, np.eye(3), (0, 0, 1, 1), row.astype(float))
+        evidence.add(look, MODEL, THRESHOLD)
         if not evidence.holds:
             break
     return evidence

@@ -1,0 +1,119 @@
+"""OpenCV's Haar cascade. It needs no download, and finds faces that look at the camera."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from facelda.errors import MissingDependencyError
+from facelda.faces.detector import Detection, Detector, working_copy
+from facelda.faces.geometry import (
+    Pixels,
+    Transform,
+    affine,
+    box_region,
+    brightened,
+    grey,
+    sample,
+    width_of,
+)
+
+WINDOW = 20  # pixels
+PATCH, PATCH_SPAN = 96, 1.6  # pixels; face widths
+LEAST_VOTES = 9
+FACE_PER_BOX = 1.06
+TILT = math.radians(22)
+SMALL_SIDE, PORTRAIT_SIDE = 200, 400
+
+
+class Haar(Detector):
+    def smallest(self, pixels: Pixels) -> float:
+        short, long = sorted(pixels.shape[:2])
+        return max(_finest(pixels), short / 4.5 if long <= PORTRAIT_SIDE else 0)
+
+    def _persist(self, pixels: Pixels, smallest: float, found: list[Detection]) -> list[Detection]:
+        is_small = max(pixels.shape) <= SMALL_SIDE
+        if not found and not is_small:
+            found = self._confirmed(pixels, self._scan_tilted(pixels))
+        if not found:
+            # A scan at the finest size is the slow one, and is not worth making twice.
+            finest = _finest(pixels)
+            least = finest if smallest > finest else max(finest, min(pixels.shape[:2]) / 8)
+            found = self._confirmed(pixels, self._scan(pixels, least, finely=True))
+        if not found and not is_small:
+            least = max(smallest, min(pixels.shape[:2]) / 8)
+            turned = [
+                self._confirmed(pixels, self._scan_turned(pixels, least, q)) for q in (1, 2, 3)
+            ]
+            found = max(turned, key=lambda each: sum(face.confidence for face in each))
+        return found
+
+    def _scan(self, pixels: Pixels, smallest: float, finely: bool = False) -> list[Detection]:
+        # Up to twice its window the cascade steps by two pixels, and from there by one.
+        scale = min((2 if finely else 1) * WINDOW / smallest, 2)
+        is_small = max(pixels.shape) <= (PORTRAIT_SIDE if finely else SMALL_SIDE)
+        pad = round(min(pixels.shape[:2]) * scale * (0.3 if is_small else 0.05))
+        copy, to_picture = working_copy(grey(pixels), scale, pad, cv2.BORDER_REPLICATE)
+        copy = brightened(copy)
+        least = round(smallest * scale)
+        if finely:  # what the cascade missed one way round, it often sees the other
+            copy = cv2.flip(copy, 1)
+            to_picture = to_picture @ affine(copy.shape[1], 0, -1, 1)
+        boxes = self._windows(copy, 1.12 if finely else 1.3, minSize=(least, least))
+        # Grouping drops a lone box, which in the coarse scan is worth a second pass.
+        groups = cv2.groupRectangles(boxes if finely else 2 * boxes, 1, 0.3)[0]
+        flip = affine(0, 0, -1 if finely else 1, 1)
+        guesses = [to_picture @ box_region(*box) @ flip for box in groups]
+        return [Detection(each, each) for each in sorted(guesses, key=width_of, reverse=True)]
+
+    def _scan_tilted(self, pixels: Pixels) -> list[Detection]:
+        """Look for a large face in copies turned a little each way."""
+        height, width = pixels.shape[:2]
+        span, side = max(width, height), 240
+        candidates: list[Detection] = []
+        for angle in (-TILT, TILT):
+            region = affine(width / 2, height / 2, span, span, angle)
+            to_picture = region @ affine(-0.5, -0.5, 1 / side, 1 / side)
+            found = self._scan(sample(pixels, region, side), side / 6)
+            candidates += [each.moved(to_picture) for each in found]
+        return candidates
+
+    def _detect_at(self, pixels: Pixels, guess: Transform) -> Detection | None:
+        region = guess @ affine(0, 0, PATCH_SPAN, PATCH_SPAN)
+        patch = brightened(grey(sample(pixels, region, PATCH)))
+        votes = self._votes(patch)
+        if 0 < len(votes) < 2 * LEAST_VOTES:
+            votes = np.vstack([votes, self._votes(cv2.flip(patch, 1)) * (-1, 1, 1)])
+        if len(votes) < LEAST_VOTES:
+            return None
+        x, y, side = votes.mean(axis=0)
+        transform = region @ affine(x, y, FACE_PER_BOX * side, FACE_PER_BOX * side)
+        return Detection(transform, transform, len(votes) / (len(votes) + LEAST_VOTES))
+
+    def _votes(self, patch: Pixels) -> Pixels:
+        """The centre and side of each window that fires, in patch widths from the middle."""
+        boxes = self._windows(patch, 1.1, minSize=(46, 46), maxSize=(84, 84))
+        x, y, side, _ = np.reshape(boxes, (-1, 4)).T / PATCH
+        return np.stack([x + side / 2 - 0.5, y + side / 2 - 0.5, side], axis=1)
+
+    def _windows(self, pixels: Pixels, step: float, **limits: tuple[int, int]) -> list[list[int]]:
+        """The boxes in which the cascade fires; sorted, as its threads find them in any order."""
+        boxes = self._engine.detectMultiScale(pixels, step, 0, **limits)
+        return sorted(np.reshape(boxes, (-1, 4)).tolist())
+
+    def _load(self) -> Any:
+        folder = getattr(getattr(cv2, "data", None), "haarcascades", "")
+        cascade = Path(folder) / "haarcascade_frontalface_alt2.xml"
+        if not hasattr(cv2, "CascadeClassifier") or not cascade.is_file():
+            raise MissingDependencyError(
+                "This OpenCV has no Haar cascades; its wheels overwrite each other. Uninstall "
+                "every opencv-* package, then run `pip install opencv-contrib-python-headless`."
+            )
+        return cv2.CascadeClassifier(str(cascade))
+
+
+def _finest(pixels: Pixels) -> float:
+    short, long = sorted(pixels.shape[:2])
+    return float(max(long / 60, min(36, short / 3)))

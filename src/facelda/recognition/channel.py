@@ -1,0 +1,147 @@
+"""One descriptor's comparison of faces with the people who are enrolled in it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from facelda.descriptors.descriptor import Descriptor
+from facelda.parallel import map_shares
+from facelda.recognition.calibration import Tail, photo_scores, trust_in, typicality
+from facelda.recognition.folds import Fold
+from facelda.recognition.neighbours import Neighbours
+from facelda.recognition.samples import Samples
+from facelda.recognition.scorer import Scorer
+from facelda.recognition.settings import DEFAULT_METHOD
+from facelda.subspace.arrays import Floats, Integers
+
+UNKNOWN_TAIL = Tail(0, 1)  # it only ranks
+
+
+class Comparison(NamedTuple):
+    """Faces against people, both (n, C). Closeness says who is nearest, and the score whether."""
+
+    closeness: Floats
+    scores: Floats
+
+
+class _Measures(NamedTuple):
+    """The same before the tail is known. `closeness` is that of another method."""
+
+    similarities: Floats
+    photo_scores: Floats
+    closeness: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A channel's answers to one fold's `photos`, with a column for each of `people`."""
+
+    photos: Integers
+    people: Integers
+    comparison: Comparison
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """
+    Attributes:
+        people: (C,), the model's numbers for the channel's columns.
+        tail: the impostor distribution of the scorer's similarities.
+        trust: (C,), the weight of that for each person. The rest goes to their photo score.
+        exemplars: the photos of those for whom it is under 1.
+        neighbours: for another method than the default.
+    """
+
+    descriptor: Descriptor
+    people: Integers
+    scorer: Scorer
+    tail: Tail
+    trust: Floats
+    exemplars: Samples
+    neighbours: Neighbours | None = None
+
+    @classmethod
+    def fit(
+        cls,
+        samples: Samples,
+        descriptor: Descriptor,
+        method: str,
+        folds: Sequence[Fold],
+        alike: Collection[tuple[int, int]],
+    ) -> tuple["Channel", list[Trial | None]]:
+        """The channel, calibrated on the folds, and its trial for each.
+
+        The pairs of people in `alike` may be one person, so neither is a stranger to the other.
+        """
+        tuning, count = descriptor.tuning, len(samples.people)
+        trust = typicality(samples, tuning) * np.float32(trust_in(count) if folds else 0)
+
+        def uncalibrated(kept: Samples) -> "Channel":
+            own = trust[np.searchsorted(samples.people, kept.people)]
+            tail, exemplars = UNKNOWN_TAIL, kept[own[kept.classes] < 1]
+            channel = cls(descriptor, kept.people, Scorer.fit(kept, tuning), tail, own, exemplars)
+            return channel.ranked_by(method, kept)
+
+        def run(fold: Fold) -> tuple["Channel", Samples, _Measures] | None:
+            kept, probes = samples[fold.kept[samples.photos]], samples[fold.probes[samples.photos]]
+            if not len(kept) or not len(probes):
+                return None
+            channel = uncalibrated(kept)
+            return channel, probes, channel._measure(probes.rows)
+
+        runs = map_shares(lambda share: list(map(run, share)), folds)
+        impostors = np.concatenate([[], *(_impostors(*each, alike) for each in runs if each)])
+        genuine = np.concatenate([[], *(_genuine(*each) for each in runs if each)])
+        if (tail := Tail.fit(impostors, genuine, count)) is None:
+            trust, tail = np.zeros_like(trust), UNKNOWN_TAIL
+        return replace(uncalibrated(samples), tail=tail), [
+            each and Trial(each[1].photos, each[0].people, each[0]._calibrated(each[2], tail))
+            for each in runs
+        ]
+
+    def ranked_by(self, method: str, samples: Samples) -> "Channel":
+        """With that method, fitted to the channel's own samples, deciding who is nearest."""
+        if method == DEFAULT_METHOD or not self.scorer.axes.shape[1]:  # or nobody to tell apart
+            return self
+        return replace(self, neighbours=Neighbours.fit(samples, method, self.descriptor.shape))
+
+    def compare(self, rows: Floats) -> Comparison:
+        return self._calibrated(self._measure(rows), self.tail)
+
+    def _measure(self, rows: Floats) -> _Measures:
+        similarities = self.scorer.similarities(rows)
+        by_photo = np.zeros_like(similarities)
+        if len(self.exemplars):
+            by_photo[:, self.trust < 1] = photo_scores(rows, self.exemplars, self.descriptor)
+        closeness = self.neighbours.closeness(rows) if self.neighbours else None
+        return _Measures(similarities, by_photo, closeness)
+
+    def _calibrated(self, measures: _Measures, tail: Tail) -> Comparison:
+        closeness = tail.scores(measures.similarities)
+        scores = self.trust * closeness + (1 - self.trust) * measures.photo_scores
+        if measures.closeness is not None:
+            return Comparison(measures.closeness, scores)
+        # The scorer alone ranks, but its first takes its score, so that channels compare.
+        each, nearest = np.arange(len(scores)), closeness.argmax(axis=1)
+        closeness += (scores[each, nearest] - closeness[each, nearest])[:, None]
+        return Comparison(closeness, scores)
+
+
+def _genuine(channel: Channel, probes: Samples, measures: _Measures) -> Floats:
+    genuine: Floats = measures.similarities[probes.labels[:, None] == channel.people]
+    return genuine
+
+
+def _impostors(
+    channel: Channel, probes: Samples, measures: _Measures, alike: Collection[tuple[int, int]]
+) -> Floats:
+    is_stranger = ~np.isin(probes.labels, channel.people)
+    labels = probes.labels[is_stranger]
+    is_impostor = np.tile(channel.trust > 0, (len(labels), 1))
+    for one, other in alike:
+        is_impostor[np.ix_(labels == one, channel.people == other)] = False
+        is_impostor[np.ix_(labels == other, channel.people == one)] = False
+    impostors: Floats = measures.similarities[is_stranger][is_impostor]
+    return impostors

@@ -1,0 +1,1 @@
+"""The model file, and each of its formats. See docs/model-format.md."""

@@ -1,0 +1,101 @@
+"""Find wrong labels: a photo filed under the wrong name, and one person under two names.
+
+Both rest on scores between pairs of photos, which a wrong label cannot distort as it does a fit.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facelda.descriptors.descriptor import Descriptor
+from facelda.recognition.calibration import LEVEL_SCORE, pair_scores
+from facelda.recognition.samples import Samples
+from facelda.subspace.arrays import Floats, Integers, blocks
+from facelda.subspace.neighbours import unit_rows
+
+STRANGER_SCORE = 1.1  # a photo whose person's likest other photo scores less may be a stranger's
+OUTLIER_DEVIATIONS, USUAL_DEVIATIONS = 1.5, 2.5
+USUAL_DEVIATION = 1.8  # of sound photos' scores; it stands in where there are few to measure
+PRIOR_PHOTOS = 8
+LEAD_WEIGHT = 0.8
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A photo, by its place in the model, and the person whom it looks like instead, if any."""
+
+    photo: int
+    resembles: int | None
+    strength: float
+
+
+class LabelCheck:
+    def __init__(self, samples: Samples, shots: Integers, descriptor: Descriptor) -> None:
+        self._samples, self._descriptor = samples, descriptor
+        self._means = unit_rows(samples.means)
+        # Only the likest fellow counts, so a wrong photo does not get the sound ones accused.
+        self._own = np.full(len(samples), -np.inf)
+        for span in samples.spans:
+            scores = pair_scores(samples.rows[span], samples[span], descriptor)
+            self._own[span] = scores.max(1, initial=-np.inf, where=shots[span, None] != shots[span])
+        known = self._own[np.isfinite(self._own)]
+        self._middle = float(np.median(known)) if len(known) else np.inf
+        spread = 1.48 * float(np.median(np.abs(known - self._middle))) if len(known) else 0
+        share = len(known) / (len(known) + PRIOR_PHOTOS)
+        self._deviation = share * spread + (1 - share) * USUAL_DEVIATION
+
+    def suspects(self) -> list[Suspect]:
+        """Photos unlike their person's others, where those agree or it passes for someone else."""
+        samples, own = self._samples, self._own
+        outlying = min(STRANGER_SCORE, self._middle - OUTLIER_DEVIATIONS * self._deviation)
+        weak = np.flatnonzero(np.isfinite(own) & (own < LEVEL_SCORE))
+        rivals = self._nearest_others(samples.rows[weak], samples.classes[weak])
+        found = []
+        for index, rival in zip(weak.tolist(), rivals.tolist(), strict=True):
+            person = samples.classes[index]
+            score = (
+                self._scores(slice(index, index + 1), rival)[0] if rival != person else own[index]
+            )
+            passes = self._convinces(score, person, rival)
+            # A poor photo of the right person is still nearer to them than to anyone else.
+            support = own[index] + LEAD_WEIGHT * max(own[index] - score, 0)
+            fellows = np.delete(own[samples.spans[person]], index - samples.starts[person])
+            if passes or (support < outlying and np.median(fellows) >= LEVEL_SCORE):
+                resembles = int(samples.people[rival]) if passes else None
+                strength = float(score - support - own[index] + np.median(fellows))
+                found.append(Suspect(int(samples.photos[index]), resembles, strength))
+        return found
+
+    def lookalikes(self) -> list[tuple[int, int]]:
+        """Pairs of people whose photos mostly pass for each other's, the likeliest first."""
+        samples, everyone = self._samples, np.arange(len(self._means))
+        nearest = self._nearest_others(self._means, everyone)
+        found = []
+        for one, other in {tuple(sorted(pair)) for pair in enumerate(nearest.tolist())}:
+            score = float(np.median(self._scores(samples.spans[one], other)))
+            if self._convinces(score, one, other):
+                score = min(score, float(np.median(self._scores(samples.spans[other], one))))
+                if self._convinces(score, one, other):
+                    found.append((-score, int(samples.people[one]), int(samples.people[other])))
+        return [(one, other) for _, one, other in sorted(found)]
+
+    def _convinces(self, score: float, person: int, other: int) -> bool:
+        """Whether a score is rare for strangers, and within the range of one person's photos."""
+        chances = np.log10(len(self._means))
+        usual = self._middle - USUAL_DEVIATIONS * self._deviation
+        least = max(LEVEL_SCORE + chances / 2, min(usual, LEVEL_SCORE + 2 * chances))
+        return bool(person != other and score >= least)
+
+    def _scores(self, photos: slice, person: int) -> Floats:
+        """Of each of these photos, against the person's likest."""
+        theirs = self._samples[self._samples.spans[person]]
+        scores: Floats = pair_scores(self._samples.rows[photos], theirs, self._descriptor).max(1)
+        return scores
+
+    def _nearest_others(self, rows: Floats, own: Integers) -> Integers:
+        nearest = np.empty(len(rows), int)
+        for block in blocks(len(rows), len(self._means), at_least=256):
+            products = rows[block] @ self._means.T
+            products[np.arange(len(products)), own[block]] = -np.inf
+            nearest[block] = products.argmax(axis=1)
+        return nearest

@@ -1,0 +1,75 @@
+"""The one way from an image to scores: read, find the faces, describe them, compare.
+
+`identify`, `verify`, `watch`, `evaluate` and the server all go through these functions.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from facelda.descriptors.features import Features
+from facelda.faces.crops import are_alike
+from facelda.faces.face import Face
+from facelda.faces.finder import Boxes, checked_boxes, part_of
+from facelda.io.images.read import ImageLike, NamedBytes, Picture, read_image
+from facelda.recognition.calibration import pair_scores
+from facelda.recognition.channel import Comparison
+from facelda.recognition.model import Model
+from facelda.recognition.probes import Probe
+
+# Larger photos are reduced towards these as they are read; the second is for a chosen face size.
+READ_SIDE, FINE_READ_SIDE = 1600, 4096
+
+
+def read(image: ImageLike, smallest_face: float | None = None) -> Picture:
+    return read_image(image, color=None, max_side=FINE_READ_SIDE if smallest_face else READ_SIDE)
+
+
+def origin_of(image: ImageLike, number: int) -> str:
+    """What to call an image in a message: its path, or else its place in a list."""
+    if isinstance(image, str | os.PathLike):
+        return os.fsdecode(image)
+    return image.name if isinstance(image, NamedBytes) else f"image {number}"
+
+
+def faces_in(model: Model, picture: Picture, smallest_face: float | None = None) -> list[Face]:
+    """The faces to identify, largest first."""
+    if model.matcher and model.matcher.needs_no_detection(picture.size):
+        return [face for face in [Face.whole(picture, None)] if not face.is_blank]
+    faces = model.settings.finder.faces(picture, smallest_face)
+    return [face for face in faces if face.is_detected or _may_be_crop(model, face)]
+
+
+def _may_be_crop(model: Model, face: Face) -> bool:
+    assert face.crop
+    is_like_ours = model.matcher is not None and model.matcher.has_crops_like(face.crop)
+    return model.settings.detector == "none" or face.crop.is_small_portrait or is_like_ours
+
+
+def faces_in_boxes(model: Model, picture: Picture, boxes: Boxes) -> list[Face]:
+    """One face for each box, in their order."""
+    faces = []
+    for box in checked_boxes(boxes, picture.size):
+        if model.matcher and model.matcher.needs_no_detection(box[2:]):
+            faces.append(replace(Face.whole(part_of(picture, box), None), box=box))
+        else:
+            faces.append(model.settings.finder.face_in_box(picture, box))
+    return faces
+
+
+def compare(model: Model, probes: Sequence[Probe]) -> Comparison:
+    """Each face against each of `model.people`. The model must be `ready`."""
+    if model.matcher is None:
+        return Comparison(*np.empty((2, len(probes), 0)))
+    return model.matcher.compare(probes)
+
+
+def pair_score(features: Features, probe: Probe, other: Probe) -> float:
+    """That two faces are one person: the mean of their scores, each with the other enrolled."""
+    are_crops = not features.is_network and are_alike(probe.crop, other.crop)
+    descriptor = features.whole if are_crops else features.aligned
+    one, two = probe.enrolled(descriptor), other.enrolled(descriptor)
+    scores = pair_scores(one.rows, two, descriptor) + pair_scores(two.rows, one, descriptor)
+    return float(scores[0, 0]) / 2

@@ -1,0 +1,83 @@
+"""Enrolled faces as arrays, in one descriptor: what scoring and calibration learn from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from facelda.subspace.arrays import Floats, Integers
+from facelda.subspace.neighbours import unit_rows
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """For N faces, in order of person.
+
+    Attributes:
+        photos: (N,), each one's place among the model's photos.
+        labels: (N,), each one's person, numbered as in the model.
+        vectors: (N, 2, d), float32: each face as a probe is described, and its varied view.
+        levels: (N,), the similarity to each that at most 1% of strangers reach.
+    """
+
+    photos: Integers
+    labels: Integers
+    vectors: Floats
+    levels: Floats
+
+    def __len__(self) -> int:
+        return len(self.photos)
+
+    def __getitem__(self, chosen: Mask | Integers | slice) -> "Samples":
+        return Samples(*(getattr(self, name)[chosen] for name in self.__dataclass_fields__))
+
+    @property
+    def rows(self) -> Floats:
+        return self.vectors[:, 0]
+
+    @cached_property
+    def directions(self) -> Floats:
+        """The vectors at unit length."""
+        return unit_rows(self.vectors.reshape(-1, self.vectors.shape[2])).reshape(
+            self.vectors.shape
+        )
+
+    @cached_property
+    def people(self) -> Integers:
+        return np.unique(self.labels)
+
+    @cached_property
+    def classes(self) -> Integers:
+        """Each face's place in `people`."""
+        return np.searchsorted(self.people, self.labels)
+
+    @cached_property
+    def starts(self) -> Integers:
+        return np.searchsorted(self.labels, self.people)
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Each person's faces."""
+        return [slice(*ends) for ends in pairwise([*self.starts.tolist(), len(self)])]
+
+    @cached_property
+    def means(self) -> Floats:
+        """(C, d). A network's embeddings are longer for better faces, so those count for more."""
+        return np.stack([self.vectors[span].mean(axis=(0, 1)) for span in self.spans])
+
+    def shots(self, burst_cosine: float) -> Integers:
+        """Number each person's distinct shots from 0. The frames of a burst share a number."""
+        shots = np.zeros(len(self), int)
+        for span in self.spans:
+            own = unit_rows(self.rows[span])
+            is_close = own @ own.T >= burst_cosine
+            np.fill_diagonal(is_close, True)
+            firsts = is_close.argmax(axis=1)
+            while (firsts[firsts] != firsts).any():
+                firsts = firsts[firsts]
+            shots[span] = np.cumsum(firsts == np.arange(len(firsts)))[firsts] - 1
+        return shots

@@ -1,0 +1,81 @@
+"""The discriminant layer: how similar a face is to each enrolled person.
+
+This is `--method regularized-lda`. It differs from the `RegularizedLDA` estimator in five ways.
+The ridge is fixed and not estimated. Features are first weighted by their Fisher ratios. The axes
+are partly evened out. A face is compared with each person's mean by cosine, and not with each
+photo by distance. And a whitened cosine is added, which keeps what the axes discard.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from facelda.descriptors.descriptor import Tuning
+from facelda.recognition.samples import Samples
+from facelda.subspace.arrays import Floats, squared_norms
+from facelda.subspace.neighbours import unit_rows
+from facelda.subspace.ridge import RidgedScatter, fisher_weights, ridge_lda, wccn
+from facelda.subspace.similarity import cohort_normalised, log_cosine, whitened_lengths
+
+EVENNESS = 0.6
+WCCN_RANK = 32
+COHORT, COHORT_WEIGHT = 8, 0.5
+CROWD = 30
+MOST_AXES = 512
+MOST_ENTRIES = 2**22  # of the residuals, and of the means, that the axes are learnt from
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """For C people and d features, all float32.
+
+    Attributes:
+        weights: (d,), high where these people differ and each one's photos agree.
+        wccn: (r, d), the factor that whitens the largest within-person variations.
+        templates: (C, d), each person's mean, whitened and scaled so as to give a cosine.
+        axes: (d, k), the discriminants of weighted rows.
+        centre: (k,), the middle of the gallery along those axes.
+        directions: (C, k), from there to each person, at the length of the LDA cosine's weight.
+    """
+
+    weights: Floats
+    wccn: Floats
+    templates: Floats
+    axes: Floats
+    centre: Floats
+    directions: Floats
+
+    @classmethod
+    def fit(cls, samples: Samples, tuning: Tuning) -> "Scorer":
+        means, length = samples.means, samples.vectors.shape[2]
+        some = _bounded(samples.vectors)
+        residuals = (samples.vectors[some] - means[samples.classes[some], None]).reshape(-1, length)
+        weights = np.ones(length, np.float32)
+        if tuning.cell_sizes is not None:
+            weights = fisher_weights(residuals, means, tuning.cell_sizes)
+        residuals *= weights
+        means = means * weights
+        variation = max(squared_norms(residuals).sum(), 1e-6 * squared_norms(means).mean(), 1e-12)
+        within = RidgedScatter(residuals, float(tuning.ridge * variation / length))
+
+        factor = wccn(within, WCCN_RANK)
+        templates = (means - (means @ factor.T) @ factor) / whitened_lengths(means, factor)
+        middle = means.mean(axis=0)
+        means -= middle
+        axes = ridge_lda(within, means[_bounded(means)], EVENNESS, MOST_AXES)
+        # Cosines among few axes are large by chance, which would also bias cross-validation.
+        weight = tuning.lda_weight * math.sqrt((len(means) - 1) / (len(means) + CROWD))
+        directions = weight * unit_rows(means @ axes)
+        return cls(weights, factor, templates, axes, middle @ axes, directions)
+
+    def similarities(self, rows: Floats) -> Floats:
+        """From rows (n, d) to (n, C)."""
+        rows = rows * self.weights
+        whitened = log_cosine(rows @ self.templates.T / whitened_lengths(rows, self.wccn))
+        discriminant = unit_rows(rows @ self.axes - self.centre) @ self.directions.T
+        return cohort_normalised(whitened + discriminant, COHORT, COHORT_WEIGHT)
+
+
+def _bounded(values: Floats) -> slice:
+    return slice(None, None, -(-values.size // MOST_ENTRIES))

@@ -1,0 +1,75 @@
+"""Find the faces in a frame: cheaply where they are expected, and everywhere now and then."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+from facelda.faces.crops import is_thumbnail
+from facelda.faces.detector import Detection, Detector, is_clear
+from facelda.faces.face import Face
+from facelda.faces.geometry import Box, Transform, affine, box_region
+from facelda.io.images.read import Picture
+from facelda.recognition import pipeline
+from facelda.recognition.model import Model
+from facelda.recognition.probes import Probe
+from facelda.video.scanner import Scanner
+
+TILTS = (0.15, -0.15, 0.3, -0.3)  # radians
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """One face in one frame. `transform` lays the face plane over the frame's pixels."""
+
+    time: float
+    transform: Transform
+    box: Box
+    probe: Probe
+
+    @classmethod
+    def of(cls, time: float, transform: Transform, face: Face) -> "Observation":
+        return cls(time, transform, face.box, Probe.of(face))
+
+
+class Observer:
+    def __init__(self, smallest_face: float | None) -> None:
+        self._scanner = Scanner(smallest_face)
+
+    def observe(
+        self,
+        model: Model,
+        picture: Picture,
+        time: float,
+        guesses: list[Transform],
+        known: list[Transform],
+    ) -> list[Observation]:
+        """The faces at `guesses`, and any new ones if a scan is due; none at the `known` places."""
+        if _is_crop(model, picture):
+            faces = [] if known else pipeline.faces_in(model, picture)
+            return [Observation.of(time, box_region(*face.box), face) for face in faces]
+        finder, taken, found = model.settings.finder, list(known), []
+
+        def add(detection: Detection) -> None:
+            taken.append(detection.transform)
+            found.append(Observation.of(time, taken[-1], finder.face_at(picture, detection)))
+
+        for guess in guesses:
+            near = is_clear(guess, taken) and finder.detector.near(picture.pixels, guess)
+            if near and is_clear(near.transform, taken):
+                add(near)
+        for new in self._scanner.scan(finder.detector, picture, time):
+            if is_clear(new.transform, taken) and _bears_tilting(finder.detector, picture, new):
+                add(new)
+        return found
+
+
+def _bears_tilting(detector: Detector, picture: Picture, detection: Detection) -> bool:
+    """A face is found at several angles; a pattern on a wall seldom at more than one."""
+    guesses = (detection.transform @ affine(0, 0, 1, 1, tilt) for tilt in TILTS)
+    return 2 in accumulate(int(detector.near(picture.pixels, each) is not None) for each in guesses)
+
+
+def _is_crop(model: Model, picture: Picture) -> bool:
+    sizes = [each.size for each in model.matcher.crops] if model.matcher else []
+    if model.settings.detector == "none":
+        return picture.size in sizes or is_thumbnail(picture.size)
+    return picture.size in sizes and is_thumbnail(picture.size)

@@ -1,0 +1,95 @@
+"""Pool what the frames of one face say about who it is.
+
+Frames a moment apart are nearly one photo, so their scores are not added up: the median of the
+last second stands for them all, and no lucky frame can move it. Each further second in view is
+another chance for a stranger, so it raises the bar, much as Bonferroni's correction does.
+"""
+
+from collections import deque
+
+import numpy as np
+
+from facelda.recognition import pipeline
+from facelda.recognition.matches import Match, is_accepted
+from facelda.recognition.model import Model
+from facelda.subspace.arrays import Floats
+from facelda.video.observer import Observation
+
+WINDOW = 1.0  # seconds
+LEAST_OBSERVATIONS, LEAST_SPAN = 3, 0.25  # before anyone is named
+MOST_OBSERVATIONS = 60
+KEEPING_SHARE = 0.25  # of the threshold: a name once earned is kept on this much
+
+
+class PooledScore:
+    """
+    Attributes:
+        name: once earned, it stays. When it no longer `holds`, the face needs a new track.
+        score: the best pooled score so far, less the price of the chances it took.
+        exposure: the seconds for which the face has tried for a name.
+        supported: when a observation last bore the name out.
+    """
+
+    def __init__(self) -> None:
+        self.name: str | None = None
+        self.score = -np.inf
+        self.exposure = 0.0
+        self.supported = -np.inf
+        self.holds = True
+        self._observations: deque[Observation] = deque(maxlen=MOST_OBSERVATIONS)
+        self._answers: dict[Observation, tuple[Floats, Floats]] = {}
+        self._matcher: object = None
+
+    def add(self, observation: Observation, model: Model, threshold: float) -> None:
+        if self._observations and self.name is None:
+            self.exposure += min(observation.time - self._observations[-1].time, WINDOW)
+        self._observations.append(observation)
+        while (
+            len(self._observations) > LEAST_OBSERVATIONS
+            and observation.time - self._observations[0].time > WINDOW
+        ):
+            self._observations.popleft()
+        closeness, scores = self._compared(model)
+        pooled = np.median(scores, axis=0)
+        price = 0 if self.name else np.log10(max(1, self.exposure / WINDOW))
+        match = Match.decide(
+            model.people,
+            np.median(closeness, axis=0),
+            pooled - price,
+            observation.box,
+            threshold,
+            1,
+        )
+        span = observation.time - self._observations[0].time
+        if (
+            self.name is None
+            and len(self._observations) >= LEAST_OBSERVATIONS
+            and span >= LEAST_SPAN
+        ):
+            self.name, self.score = match.name, max(self.score, match.score)
+        if self.name is None:
+            return
+        if self.name not in model.people or match.name not in (None, self.name):
+            self.holds = False
+            return
+        person, floor = model.people.index(self.name), KEEPING_SHARE * threshold
+        self.holds = is_accepted(pooled[person], floor)
+        self.score = max(self.score, float(pooled[person]))
+        if is_accepted(scores[-1, person], floor) or np.isinf(self.supported):
+            self.supported = observation.time
+
+    def interrupt(self) -> None:
+        """The face was lost, so that scattered glimpses never pass for a steady view."""
+        if self.name is None:
+            self._observations.clear()
+
+    def _compared(self, model: Model) -> tuple[Floats, Floats]:
+        """Closeness and scores (observations, people), each computed once for each model."""
+        known = self._answers if model.matcher is self._matcher else {}
+        answers = {
+            observation: known.get(observation) or pipeline.compare(model, [observation.probe])
+            for observation in self._observations
+        }
+        self._matcher, self._answers = model.matcher, answers
+        closeness, scores = zip(*answers.values(), strict=True)
+        return np.concatenate(closeness), np.concatenate(scores)
