@@ -1,5 +1,7 @@
-"""What the nine estimators share: fitting, transforming and nearest-neighbour prediction."""
+"""What the nine estimators share: fitting, transforming and classifying."""
 
+from collections.abc import Callable
+from dataclasses import fields
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -13,15 +15,16 @@ from sklearn.base import (
 
 from facelda.errors import ParameterError
 from facelda.subspace.arrays import Floats, Labels
-from facelda.subspace.checks import check_choice, check_count, check_finite
+from facelda.subspace.checks import check_finite
 from facelda.subspace.methods import METHODS
-from facelda.subspace.neighbours import METRICS
 from facelda.subspace.projection import Projection
 from facelda.subspace.training import TrainingSet
 
 from . import chunked
-from .classifier import Classifier, project
-from .validation import NotFittedError, checked_labels, checked_samples, own_errors
+from .classifier import Classifier, Rule, Scorer, project, reconstruct
+from .validation import NotFittedError, checked_labels, checked_outputs, checked_samples, own_errors
+
+RULE_PARAMETERS = [field.name for field in fields(Rule)]
 
 
 class SubspaceEstimator(
@@ -30,9 +33,16 @@ class SubspaceEstimator(
     TransformerMixin,  # type: ignore[misc]
     BaseEstimator,  # type: ignore[misc]
 ):
-    """A linear projection, and a nearest-neighbour classifier in its output.
+    """A linear projection, and a classifier in its output: by nearest neighbours or Gaussian.
 
     X is rows (n, features) or images (n, height, width), in memory or as a Dask array.
+
+    Args:
+        rule: "neighbors", a vote of the nearest training samples; or "gaussian", a Gaussian for
+            each class with a shared covariance, which is linear.
+        priors: (C,), the classes' shares where the model is used; by default those in training.
+        n_neighbors: the gallery rows that vote.
+        metric: "euclidean" or "cosine", by which they are found.
 
     Attributes:
         classes_: the sorted labels, (C,).
@@ -41,8 +51,6 @@ class SubspaceEstimator(
     """
 
     _method: ClassVar[str]
-    n_neighbors: int
-    metric: str
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's arguments under their own names, as scikit-learn requires."""
@@ -53,8 +61,9 @@ class SubspaceEstimator(
         """Learn the projection from X and its labels y (n,), and project the gallery."""
         self._forget()
         data = self._read(X, y, first=True)
-        self._classifier: Classifier | None = self._solve(data)
-        self._remember(data.compacted())
+        classifier = self._solve(data)
+        self._classifier: Classifier | None = classifier
+        self._remember(classifier.data)
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
@@ -75,17 +84,26 @@ class SubspaceEstimator(
         projection = self.projection_
         samples, example = self._samples(X, reset=False)
         function = partial(project, projection=projection)
-        if chunked.is_dask_array(samples):
-            return chunked.mapped(samples, function, example.dtype, projection.n_outputs)
-        return function(samples)
+        return chunked.applied(function, samples, example.dtype, projection.n_outputs)
 
     def predict(self, X: Any) -> Any:
-        """The label (n,) that most of each sample's nearest gallery rows have."""
-        function = partial(self._fitted.predict, n_neighbors=self.n_neighbors, metric=self.metric)
+        """The label (n,) that `predict_proba` finds likeliest."""
+        scorer = self._fitted.scorer(self._rule, needs_scores=False)
         samples, _ = self._samples(X, reset=False)
-        if chunked.is_dask_array(samples):
-            return chunked.mapped(samples, function, self.classes_.dtype)
-        return function(samples)
+        return chunked.applied(scorer.predict, samples, self.classes_.dtype)
+
+    def predict_proba(self, X: Any) -> Any:
+        """The probability (n, C) of each class, calibrated on held-out training samples."""
+        return self._scored(X, Scorer.predict_proba, len(self.priors_))
+
+    def predict_log_proba(self, X: Any) -> Any:
+        """The logarithm of `predict_proba`, also where that rounds to 0."""
+        return self._scored(X, Scorer.predict_log_proba, len(self.priors_))
+
+    def decision_function(self, X: Any) -> Any:
+        """Log-probabilities (n, C) up to a constant; for two classes, the second's log-odds (n,)."""
+        count = len(self.priors_)
+        return self._scored(X, Scorer.decision_function, *([] if count == 2 else [count]))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of X that `predict` labels as y does."""
@@ -97,7 +115,7 @@ class SubspaceEstimator(
 
     @property
     def projection_(self) -> Projection:
-        return self._fitted.projection
+        return self._fitted.solution.projection
 
     @property
     def components_(self) -> Floats:
@@ -114,13 +132,32 @@ class SubspaceEstimator(
         return self.projection_.mean
 
     @property
+    def explained_variance_ratio_(self) -> Floats:
+        """Each axis's share (n_components_,) of the eigenvalues of all that could be kept."""
+        strengths = self._fitted.solution.strengths
+        return strengths[: self.n_components_] / (strengths.sum() or 1)
+
+    @property
+    def priors_(self) -> Floats:
+        return self._rule.class_priors(self._fitted.data)
+
+    @property
+    def coef_(self) -> Floats:
+        """Under the Gaussian rule, the weights (C, features); for two classes, (1, features)."""
+        return self._coefficients()[0]
+
+    @property
+    def intercept_(self) -> Floats:
+        return self._coefficients()[1]
+
+    @property
     def gallery_(self) -> Floats:
         """The projected rows (m, outputs) among which `predict` looks."""
-        return self._fitted.gallery
+        return self._fitted.gallery.rows
 
     @property
     def gallery_labels_(self) -> Labels:
-        return self.classes_[self._fitted.gallery_indices]
+        return self.classes_[self._fitted.gallery.labels]
 
     @property
     def _n_features_out(self) -> int:
@@ -134,10 +171,23 @@ class SubspaceEstimator(
             self._classifier = self._solve(self._seen)
         return self._classifier
 
+    @property
+    def _rule(self) -> Rule:
+        return Rule(*(getattr(self, name) for name in RULE_PARAMETERS))
+
     def _parameters(self) -> dict[str, Any]:
-        """The parameters of the method, without those of the neighbour search."""
-        parameters = self.get_params(deep=False)
-        return {k: v for k, v in parameters.items() if k not in ("n_neighbors", "metric")}
+        """The parameters of the method, without those of the decision rule."""
+        return {k: v for k, v in self.get_params(deep=False).items() if k not in RULE_PARAMETERS}
+
+    def _coefficients(self) -> tuple[Floats, Floats]:
+        if not self._rule.is_gaussian:
+            raise AttributeError("coef_ and intercept_ exist only with rule='gaussian'.")
+        return self._fitted.scorer(self._rule, needs_scores=True).coefficients()
+
+    def _scored(self, X: Any, method: Callable[[Scorer, Floats], Floats], *width: int) -> Any:
+        samples, _ = self._samples(X, reset=False)
+        scorer = self._fitted.scorer(self._rule, needs_scores=True)
+        return chunked.applied(partial(method, scorer), samples, float, *width)
 
     def _samples(self, X: Any, reset: bool) -> tuple[Any, Floats]:
         """Check X. Return it, and an in-memory array of the same sample shape and float type."""
@@ -148,6 +198,7 @@ class SubspaceEstimator(
             X = example = checked_samples(self, X, reset=reset)
         shape = example.shape[1:] if example.ndim == 3 else None
         if reset:
+            self._sample_shape = example.shape[1:]
             self.image_shape_ = shape or getattr(self, "image_shape", None)
         elif shape and self.image_shape_ is not None and shape != tuple(self.image_shape_):
             raise ParameterError(f"The images are {shape}, and were {self.image_shape_} in fit.")
@@ -167,10 +218,7 @@ class SubspaceEstimator(
         return training_set(samples, labels)
 
     def _solve(self, data: TrainingSet) -> Classifier:
-        check_choice("metric", self.metric, METRICS)
-        classifier = Classifier.of(METHODS[self._method].solve(data, **self._parameters()), data)
-        check_count("n_neighbors", self.n_neighbors, len(classifier.gallery), "the gallery's size")
-        return classifier
+        return Classifier.fit(self._method, self._parameters(), data, self._rule)
 
     def _remember(self, data: TrainingSet) -> None:
         self._seen, self.classes_ = data, data.classes
@@ -189,6 +237,18 @@ class SubspaceEstimator(
         tags.input_tags.three_d_array = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+class Reconstructing(SubspaceEstimator):
+    """An estimator whose axes are orthonormal."""
+
+    def inverse_transform(self, X: Any) -> Any:
+        """The samples that the axes make of outputs X (n, outputs), shaped as they were in `fit`."""
+        projection = self.projection_
+        features = checked_outputs(X, projection.n_outputs)
+        function = partial(reconstruct, projection=projection, shape=self._sample_shape)
+        dtype = np.float32 if features.dtype == np.float32 else float
+        return chunked.applied(function, features, dtype, *self._sample_shape)
 
 
 def _check_same_kind(labels: Labels, classes: Labels) -> None:

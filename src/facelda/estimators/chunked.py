@@ -68,17 +68,20 @@ def _merge(*parts: TrainingSet) -> TrainingSet:
     return reduce(TrainingSet.merged, parts)
 
 
-def mapped(X: Any, function: Callable[[Floats], Any], dtype: DTypeLike, *width: int) -> Any:
-    """Apply `function` lazily to each block; it returns (n,), or (n, width) if that is given."""
+def applied(function: Callable[[Floats], Any], X: Any, dtype: DTypeLike, *shape: int) -> Any:
+    """`function(X)`, which is (n, *shape); for a Dask array, lazily and block by block."""
+    if not is_dask_array(X):
+        return function(X)
     from dask.delayed import delayed
 
     return X.map_blocks(
         _apply,
         # As one node of the graph, the model travels to each worker once.
         delayed(function, traverse=False),
-        chunks=(X.chunks[0], *width),
-        drop_axis=list(range(1 + len(width), X.ndim)),
-        meta=np.empty((0, *width), dtype),
+        chunks=(X.chunks[0], *shape),
+        drop_axis=list(range(1 + len(shape), X.ndim)),
+        new_axis=list(range(X.ndim, 1 + len(shape))) or None,
+        meta=np.empty((0, *shape), dtype),
     )
 
 

@@ -1,14 +1,16 @@
 """The estimators that treat a sample as one row.
 
-All take `n_neighbors`, the gallery rows that vote, and `metric`, "euclidean" or "cosine".
+All take the parameters of the decision rule, which SubspaceEstimator describes.
 """
+
+from numpy.typing import ArrayLike
 
 from facelda.subspace.weights import Weighting
 
-from .base import SubspaceEstimator
+from .base import Reconstructing, SubspaceEstimator
 
 
-class Eigenfaces(SubspaceEstimator):
+class Eigenfaces(Reconstructing):
     """Principal component analysis (Turk and Pentland 1991). Labels serve only `predict`.
 
     Args:
@@ -18,7 +20,13 @@ class Eigenfaces(SubspaceEstimator):
     _method = "pca"
 
     def __init__(
-        self, n_components: int | None = None, *, n_neighbors: int = 1, metric: str = "euclidean"
+        self,
+        n_components: int | None = None,
+        *,
+        rule: str = "neighbors",
+        priors: ArrayLike | None = None,
+        n_neighbors: int = 1,
+        metric: str = "euclidean",
     ) -> None:
         self._store(locals())
 
@@ -38,6 +46,8 @@ class Fisherfaces(SubspaceEstimator):
         n_components: int | None = None,
         *,
         n_principal: int | None = None,
+        rule: str = "neighbors",
+        priors: ArrayLike | None = None,
         n_neighbors: int = 1,
         metric: str = "euclidean",
     ) -> None:
@@ -64,6 +74,8 @@ class WeightedLDA(SubspaceEstimator):
         n_principal: int | None = None,
         weighting: Weighting = "inverse-distance",
         power: float = 2.0,
+        rule: str = "neighbors",
+        priors: ArrayLike | None = None,
         n_neighbors: int = 1,
         metric: str = "euclidean",
     ) -> None:
@@ -93,6 +105,8 @@ class OptimizedLDA(SubspaceEstimator):
         weighting: Weighting = "inverse-distance",
         power: float = 2.0,
         between_scale: float | str = "auto",
+        rule: str = "neighbors",
+        priors: ArrayLike | None = None,
         n_neighbors: int = 1,
         metric: str = "euclidean",
     ) -> None:
@@ -101,14 +115,14 @@ class OptimizedLDA(SubspaceEstimator):
     @property
     def n_eigenvectors_(self) -> int:
         """The e that was used."""
-        return int(self._fitted.chosen["n_eigenvectors"])
+        return int(self._fitted.solution.chosen["n_eigenvectors"])
 
 
 class _ShrinkingEstimator(SubspaceEstimator):
     @property
     def shrinkage_(self) -> float:
         """The shrinkage that was used."""
-        return self._fitted.chosen["shrinkage"]
+        return self._fitted.solution.chosen["shrinkage"]
 
 
 class DirectLDA(_ShrinkingEstimator):
@@ -127,6 +141,8 @@ class DirectLDA(_ShrinkingEstimator):
         n_components: int | None = None,
         *,
         shrinkage: float | str = "auto",
+        rule: str = "neighbors",
+        priors: ArrayLike | None = None,
         n_neighbors: int = 1,
         metric: str = "euclidean",
     ) -> None:
@@ -134,11 +150,13 @@ class DirectLDA(_ShrinkingEstimator):
 
 
 class RegularizedLDA(_ShrinkingEstimator):
-    """LDA with the within-class scatter shrunk towards a sphere, and whitened output.
+    """LDA with the within-class scatter shrunk towards a simple target, and whitened output.
 
     Args:
         n_components: discriminants to keep; by default classes - 1.
-        shrinkage: from 0 (plain LDA) to 1 (a sphere), or "auto" to estimate it.
+        shrinkage: from 0 (plain LDA) to 1 (the target), or "auto" to choose by leave-one-out.
+        target: "diagonal", each feature's own variance, which makes units irrelevant; or "sphere",
+            their mean, for features of one unit.
         weighting, power: as in WeightedLDA. They matter only when components are dropped.
     """
 
@@ -149,8 +167,11 @@ class RegularizedLDA(_ShrinkingEstimator):
         n_components: int | None = None,
         *,
         shrinkage: float | str = "auto",
+        target: str = "diagonal",
         weighting: Weighting = "uniform",
         power: float = 2.0,
+        rule: str = "neighbors",
+        priors: ArrayLike | None = None,
         n_neighbors: int = 1,
         metric: str = "euclidean",
     ) -> None:

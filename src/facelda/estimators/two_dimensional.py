@@ -1,12 +1,14 @@
 """The estimators that keep each image a matrix.
 
-All take `n_neighbors`, the gallery rows that vote, and `metric`, "euclidean" or "cosine".
+All take the parameters of the decision rule, which SubspaceEstimator describes.
 """
+
+from numpy.typing import ArrayLike
 
 from facelda.subspace.two_dimensional import Components
 from facelda.subspace.weights import Weighting
 
-from .base import SubspaceEstimator
+from .base import Reconstructing, SubspaceEstimator
 
 
 class _TwoDEstimator(SubspaceEstimator):
@@ -16,13 +18,15 @@ class _TwoDEstimator(SubspaceEstimator):
         *,
         image_shape: tuple[int, int] | None = None,
         two_sided: bool = False,
+        rule: str = "neighbors",
+        priors: ArrayLike | None = None,
         n_neighbors: int = 1,
         metric: str = "euclidean",
     ) -> None:
         self._store(locals())
 
 
-class TwoDPCA(_TwoDEstimator):
+class TwoDPCA(_TwoDEstimator, Reconstructing):
     """PCA of the images' rows (Yang, Zhang, Frangi and Yang 2004). Labels serve only `predict`.
 
     Args:
@@ -63,6 +67,8 @@ class WeightedTwoDLDA(SubspaceEstimator):
         two_sided: bool = False,
         weighting: Weighting = "inverse-distance",
         power: float = 2.0,
+        rule: str = "neighbors",
+        priors: ArrayLike | None = None,
         n_neighbors: int = 1,
         metric: str = "euclidean",
     ) -> None:

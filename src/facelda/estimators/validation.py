@@ -12,6 +12,8 @@ from sklearn.utils.validation import check_array, column_or_1d, validate_data
 from facelda.errors import FaceldaError, ParameterError
 from facelda.subspace.arrays import Floats, Labels, as_rows
 
+from .chunked import in_row_blocks, is_dask_array
+
 
 class InputTypeError(ParameterError, TypeError):
     """Input of a kind that cannot be used, where scikit-learn's callers expect a TypeError."""
@@ -54,6 +56,18 @@ def checked_samples(estimator: Any, X: Any, *, reset: bool) -> Floats:
         ensure_all_finite=False,
     )
     return rows.reshape(shape)
+
+
+@own_errors()
+def checked_outputs(X: Any, n_outputs: int) -> Any:
+    """Return X as float rows (n, n_outputs), such as `transform` gives."""
+    if is_dask_array(X) and X.ndim == 2:
+        X = in_row_blocks(X)
+    else:
+        X = check_array(X, dtype=[np.float64, np.float32])
+    if X.shape[1] != n_outputs:
+        raise ParameterError(f"X has {X.shape[1]} columns, and transform gives {n_outputs}.")
+    return X
 
 
 @own_errors()

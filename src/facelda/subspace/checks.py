@@ -9,11 +9,23 @@ from facelda.errors import ParameterError
 
 from .arrays import Floats
 
+# Sums of smaller squares run out of digits.
+SMALLEST_SQUARE = np.finfo(float).tiny / np.finfo(float).eps
+
+
+class CountError(ParameterError):
+    """The argument `name` is not a whole number from 1 to `limit`."""
+
+    name: str
+    limit: int
+
 
 def check_count(name: str, value: object, limit: int, reason: str) -> int:
     """Return `value` if it is a whole number from 1 to `limit`; `reason` explains the limit."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= int(value) <= limit:
-        raise ParameterError(f"{name}={value!r} must be an integer from 1 to {limit}, {reason}.")
+        error = CountError(f"{name}={value!r} must be an integer from 1 to {limit}, {reason}.")
+        error.name, error.limit = name, limit
+        raise error
     return int(value)
 
 
@@ -35,3 +47,10 @@ def check_finite(result: Floats) -> None:
     """Bad values spread into any product, and checking that spares a pass over the samples."""
     if not np.isfinite(result).all():
         raise ParameterError("The samples contain NaN, infinity or values too large to square.")
+
+
+def check_squares(squares: Floats, samples: Floats) -> None:
+    """Refuse samples whose sums of squared deviations have overflowed or underflowed."""
+    check_finite(squares)
+    if squares.max() < SMALLEST_SQUARE and (samples != samples[0]).any():
+        raise ParameterError("The samples differ by amounts too small to square; rescale them.")

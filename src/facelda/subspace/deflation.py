@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 
 from .arrays import Floats
-from .eigen import discriminants, eigenpairs, rank
-from .gram import centred_gram, combine
+from .eigen import discriminants, eigenpairs, fisher_ratios, rank
+from .gram import centred_gram, class_contrasts, combine
 from .statistics import class_statistics
 from .training import TrainingSet
 
@@ -22,8 +22,8 @@ FEWEST_PER_CLASS = 8
 FEWEST_PER_CLASS_TO_ITERATE = 40
 
 
-def deflated_fisherfaces(data: TrainingSet) -> tuple[Floats, Floats, Floats] | None:
-    """The mean (d,), axes (d, C - 1) and features (n, C - 1) of Fisherfaces' defaults.
+def deflated_fisherfaces(data: TrainingSet) -> tuple[Floats, Floats, Floats, Floats] | None:
+    """The mean (d,), axes (d, C - 1), features (n, C - 1) and ratios of Fisherfaces' defaults.
 
     Returns None where this would not pay, or the data is degenerate and needs the general way.
     """
@@ -46,8 +46,7 @@ def deflated_fisherfaces(data: TrainingSet) -> tuple[Floats, Floats, Floats] | N
     dropped = vectors[:, :-1]
 
     # The solutions are combinations of the samples whose features are contrasts between classes.
-    members = np.equal.outer(data.indices, np.arange(1, n_classes))
-    contrasts = np.linalg.qr(members - members.mean(axis=0))[0]
+    contrasts = class_contrasts(data.indices)
     contrasts -= dropped @ (dropped.T @ contrasts)
     if np.linalg.eigvalsh(contrasts.T @ contrasts)[0] < 1e-6:  # class means coincide
         return None
@@ -58,8 +57,11 @@ def deflated_fisherfaces(data: TrainingSet) -> tuple[Floats, Floats, Floats] | N
     squared_lengths, turn = eigenpairs(coefficients.T @ contrasts)
     orthonormal = turn / np.sqrt(squared_lengths)
     statistics = class_statistics(contrasts @ orthonormal, data.indices)
-    mixture = orthonormal @ discriminants(statistics.between, statistics.within, trace / count)
-    return mean, combine(data.samples, coefficients @ mixture), contrasts @ mixture
+    problem = statistics.between, statistics.within, trace / count
+    vectors = discriminants(*problem)
+    mixture = orthonormal @ vectors
+    axes = combine(data.samples, coefficients @ mixture)
+    return mean, axes, contrasts @ mixture, fisher_ratios(*problem, vectors)
 
 
 def _smallest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:

@@ -21,20 +21,23 @@ def rank(eigenvalues: Floats, trace: float | None = None) -> int:
     `trace` is that of the largest matrix they were computed from; by default, their own.
     """
     scale = eigenvalues.sum() if trace is None else trace
-    return int((eigenvalues > _tolerance(scale, len(eigenvalues))).sum())
+    return int((eigenvalues > tolerance(scale, len(eigenvalues))).sum())
 
 
 def has_full_rank(symmetric: Floats) -> bool:
     """By a Cholesky factorisation, at a tenth of the cost of the eigenvectors."""
     size = len(symmetric)
+    lowered = symmetric.copy()
+    lowered[np.diag_indices(size)] -= tolerance(np.trace(symmetric), size)
     try:
-        np.linalg.cholesky(symmetric - _tolerance(np.trace(symmetric), size) * np.eye(size))
+        np.linalg.cholesky(lowered.T)
     except np.linalg.LinAlgError:
         return False
     return True
 
 
-def _tolerance(trace: float, size: int) -> float:
+def tolerance(trace: float, size: int) -> float:
+    """The rounding error of an eigenvalue."""
     # Even a tiny matrix inherits the rounding of a sum over all samples.
     return trace * float(np.finfo(float).eps) * max(size, 256)
 
@@ -63,6 +66,13 @@ def signs(axes: Floats) -> Floats:
 def restricted(scatter: Floats, axes: Floats) -> Floats:
     """The scatter (d, d) as seen along axes (d, k): (k, k)."""
     return axes.T @ scatter @ axes
+
+
+def fisher_ratios(between: Floats, within: Floats, trace: float, axes: Floats) -> Floats:
+    """The ratio (k,) of the scatters along unit axes (n, k); rounding error stands in for zero."""
+    gaps, spreads = (np.vecdot(axes, matrix @ axes, axis=0) for matrix in (between, within))
+    ratios: Floats = np.maximum(gaps, 0) / np.maximum(spreads, tolerance(trace, len(axes)) or 1)
+    return ratios
 
 
 def discriminants(between: Floats, within: Floats, trace: float) -> Floats:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Labels
-from .one_dimensional import direct_lda, eigenfaces, fisherfaces, regularized_lda, weighted_lda
+from .one_dimensional import direct_lda, eigenfaces, fisherfaces, weighted_lda
 from .optimized import optimized_lda
 from .projection import Projection
+from .regularized import regularized_lda
 from .training import Solution, TrainingSet, shaped
 from .two_dimensional import two_d_lda, two_d_pca, weighted_two_d_lda
 from .weights import needs_spreads

@@ -5,9 +5,11 @@ from numpy.typing import DTypeLike
 
 from .arrays import Floats, Integers, as_floats, blocks, squared_norms
 from .checks import check_choice, check_count
+from .statistics import spaced
 
 METRICS = ("euclidean", "cosine")
 PROBES_PER_BLOCK = 256
+ORDINARY_SIZE = 1e8
 
 
 def unit_rows(rows: Floats) -> Floats:
@@ -44,6 +46,11 @@ def nearest(
     check_count("n_neighbors", n_neighbors, len(gallery), "the size of the gallery")
     probes, gallery = as_floats(probes), as_floats(gallery)
     cosine = metric == "cosine"
+    # Squares of very large or very small numbers leave the range of their type.
+    unit = float(np.abs(spaced(gallery)).max())
+    if unit > ORDINARY_SIZE or 0 < unit < 1 / ORDINARY_SIZE:
+        indices, distances = nearest(probes / unit, gallery / unit, n_neighbors, metric)
+        return indices, distances if cosine else distances * unit
     dtype = np.result_type(probes, gallery)
     sizes = _lengths(gallery, dtype) if cosine else squared_norms(gallery, dtype)
     indices = np.empty((len(probes), n_neighbors), np.intp)

@@ -1,16 +1,22 @@
-"""The classic methods on rows: PCA, Fisherfaces, and weighted, direct and regularised LDA."""
+"""The classic methods on rows: PCA, Fisherfaces, and weighted and direct LDA."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from .arrays import Floats
 from .checks import check_count
 from .deflation import deflated_fisherfaces
-from .eigen import discriminants, eigenpairs, restricted, row_eigenpairs
-from .principal import principal_space, spanned_space
+from .eigen import discriminants, eigenpairs, fisher_ratios, restricted, row_eigenpairs
+from .principal import Space, principal_space, spanned_space
+from .scaling import inverse_deviations, unit_columns
 from .shrinkage import shrunk
 from .statistics import ClassStatistics
 from .training import Solution, TrainingSet, check_classes
-from .weights import PairWeights, Weighting
+from .weights import Weighting
+
+# Smaller entries of a unit vector that is orthogonal to the samples are rounding error.
+NEGLIGIBLE = 1e-8
 
 
 def eigenfaces(data: TrainingSet, *, n_components: int | None = None) -> Solution:
@@ -19,7 +25,7 @@ def eigenfaces(data: TrainingSet, *, n_components: int | None = None) -> Solutio
     count = len(space.variances)
     if n_components is not None:
         count = check_count("n_components", n_components, count, "the rank of the centred samples")
-    return space.solution(np.eye(count))
+    return space.solution(np.eye(count), space.variances)
 
 
 def fisherfaces(
@@ -27,9 +33,9 @@ def fisherfaces(
 ) -> Solution:
     """Unit-length Fisher discriminants within the first N - C principal components."""
     if n_principal is None and (found := deflated_fisherfaces(data)):
-        mean, axes, features = found
+        mean, axes, features, ratios = found
         axes, features = leading(axes, n_components), leading(features, n_components)
-        return Solution.of_axes(mean, axes, features, {})
+        return Solution.of_axes(mean, axes, features, ratios, {})
     return weighted_lda(
         data, n_components=n_components, n_principal=n_principal, weighting="uniform"
     )
@@ -44,16 +50,47 @@ def weighted_lda(
     power: float = 2.0,
 ) -> Solution:
     """Fisherfaces with the weighted between-class scatter."""
+    # N - C alone would leave nothing when each class has one sample.
+    usual = max(data.count - len(data.classes), len(data.classes) - 1)
+
+    def wanted(space: Space) -> int:
+        return min(usual, len(space.variances)) if n_principal is None else n_principal
+
+    space = standardised_space(data)
+    if space and wanted(space) == len(space.variances):
+        return plain_lda(space, n_components, weighting, power)
     space = principal_space(data)
     statistics, limit = space.statistics, len(space.variances)
     check_classes(statistics)
-    if n_principal is None:
-        # N - C alone would leave nothing when each class has one sample.
-        n_principal = min(limit, max(statistics.degrees_of_freedom, len(statistics.counts) - 1))
-    count = check_count("n_principal", n_principal, limit, "the rank of the centred samples")
-    between = PairWeights(weighting, power, space.marginals()).between(statistics)
-    vectors = fisher_vectors(statistics, between, space.variances[:count])
-    return space.solution(leading(vectors, n_components))
+    count = check_count("n_principal", wanted(space), limit, "the rank of the centred samples")
+    between = space.weights(weighting, power).between(statistics)
+    vectors, ratios = fisher_vectors(statistics, between, space.variances[:count])
+    return space.solution(leading(vectors, n_components), ratios)
+
+
+def standardised_space(data: TrainingSet) -> Space | None:
+    """The principal space of the standardised features, unless the data is wide."""
+    if data.is_wide:
+        return None
+    statistics = data.statistics
+    return principal_space(data, inverse_deviations(statistics.variances, statistics.mean))
+
+
+def plain_lda(space: Space, n_components: int | None, weighting: Weighting, power: float) -> Solution:
+    """Unit-length discriminants in all of a standardised space, where no feature's unit matters."""
+    assert space.scales is not None
+    statistics, scales = space.statistics, space.scales[:, None]
+    check_classes(statistics)
+    between = space.weights(weighting, power).between(statistics)
+    vectors, ratios = fisher_vectors(statistics, between, space.variances)
+    axes = scales * (space.basis @ leading(vectors, n_components))
+    varies = space.scales > 0
+    if len(vectors) < varies.sum():  # a PCA step would leave the axes in the span of the samples
+        unseen = np.linalg.qr(space.basis[varies], mode="complete")[0][:, len(vectors) :]
+        unseen = np.linalg.qr(np.where(np.abs(unseen) < NEGLIGIBLE, 0, unseen) * scales[varies])[0]
+        axes[varies] -= unseen @ (unseen.T @ axes[varies])
+    solution = Solution.of_axes(space.mean, unit_columns(axes), None, ratios, {})
+    return replace(solution, target="diagonal")
 
 
 def direct_lda(
@@ -72,34 +109,14 @@ def direct_lda(
     trace = spreads.sum() + statistics.variance * (whitener**2).sum()
     spreads, amount = shrunk(spreads, statistics.degrees_of_freedom, trace, shrinkage)
     vectors = (whitener @ turn / np.sqrt(spreads))[:, ::-1]
-    return space.solution(leading(vectors, n_components), shrinkage=amount)
-
-
-def regularized_lda(
-    data: TrainingSet,
-    *,
-    n_components: int | None = None,
-    shrinkage: float | str = "auto",
-    weighting: Weighting = "uniform",
-    power: float = 2.0,
-) -> Solution:
-    """Discriminants of Sw shrunk towards a sphere, scaled to whiten it."""
-    space = spanned_space(data)
-    statistics = space.statistics
-    check_classes(statistics)
-    between = PairWeights(weighting, power, space.marginals()).between(statistics)
-    spreads, axes = eigenpairs(statistics.within)
-    spreads, amount = shrunk(spreads, statistics.degrees_of_freedom, statistics.variance, shrinkage)
-    scales = spreads[:, None] ** -0.5
-    vectors = axes @ (_whitened_mean_basis(statistics, axes, scales) * scales)
-    vectors = vectors @ eigenpairs(restricted(between, vectors))[1]
-    return space.solution(leading(vectors, n_components), shrinkage=amount)
+    solution = space.solution(leading(vectors, n_components), 1 / spreads[::-1], shrinkage=amount)
+    return replace(solution, target=None)
 
 
 def fisher_vectors(
     statistics: ClassStatistics, between: Floats, variances: Floats, axes: Floats | None = None
-) -> Floats:
-    """Unit-length discriminants (r, at most C - 1) within the span of orthonormal axes (r, e).
+) -> tuple[Floats, Floats]:
+    """Unit-length discriminants (r, at most C - 1) within orthonormal axes (r, e), and their ratios.
 
     The axes, by default the first e coordinates, are eigenvectors of Sw plus any between-class
     scatter, and `variances` (e,) are the eigenvalues. All solutions then lie in the span of the
@@ -109,15 +126,14 @@ def fisher_vectors(
         axes = np.eye(len(between), len(variances))
     scales = variances[:, None] ** -0.5
     # Dividing in two steps halves the digits that small variances cost.
-    whitened = _whitened_mean_basis(statistics, axes, scales)
+    whitened = whitened_mean_basis(statistics, axes, scales)
     basis = axes @ np.linalg.qr(whitened * scales)[0]
-    vectors: Floats = basis @ discriminants(
-        restricted(between, basis), restricted(statistics.within, basis), statistics.variance
-    )
-    return vectors
+    problem = restricted(between, basis), restricted(statistics.within, basis), statistics.variance
+    vectors = discriminants(*problem)
+    return basis @ vectors, fisher_ratios(*problem, vectors)
 
 
-def _whitened_mean_basis(statistics: ClassStatistics, axes: Floats, scales: Floats) -> Floats:
+def whitened_mean_basis(statistics: ClassStatistics, axes: Floats, scales: Floats) -> Floats:
     """An orthonormal basis (e, at most C - 1) of the means along axes (r, e) scaled by (e, 1)."""
     _, directions = row_eigenpairs(statistics.between_factor @ axes, statistics.variance)
     return _completed(directions * scales, min(len(statistics.counts) - 1, len(directions)))

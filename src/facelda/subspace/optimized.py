@@ -1,6 +1,6 @@
 """Optimized LDA (Zhuang, Zhang and Li 2007), and the choice of its e from training data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from .arrays import Floats, Integers, Labels
 from .checks import check_choice, check_count, check_number
-from .eigen import range_eigenpairs, rank
+from .eigen import has_full_rank, range_eigenpairs, rank
 from .neighbours import squared_distances
-from .one_dimensional import fisher_vectors, leading
-from .principal import spanned_space
+from .one_dimensional import fisher_vectors, leading, plain_lda, standardised_space
+from .principal import Space, spanned_space
 from .projection import Projection
-from .statistics import ClassStatistics, class_statistics
+from .statistics import ClassStatistics
 from .training import KEPT_PER_CLASS, Solution, TrainingSet, check_classes, places_in_class, shaped
-from .weights import PairWeights, Weighting, needs_spreads
+from .weights import Weighting, needs_spreads
 
 SCATTERS = ("total", "within")
 # The size of the weighted Sb beside Sw in the paper's own setting, small faces in 0-255.
@@ -39,7 +39,7 @@ class _Spectrum:
     variances: Floats
     axes: Floats
 
-    def vectors(self, e: int) -> Floats:
+    def discriminants(self, e: int) -> tuple[Floats, Floats]:
         return fisher_vectors(self.statistics, self.between, self.variances[:e], self.axes[:, :e])
 
 
@@ -65,14 +65,12 @@ class OptimizedPath:
         power: float = 2.0,
         between_scale: float | str = "auto",
     ) -> None:
-        check_choice("scatter", scatter, SCATTERS)
-        if between_scale != "auto":
-            check_number("between_scale", between_scale, 0)
+        _check_scatter(scatter, between_scale)
         self._between_scale = between_scale if scatter == "total" else 0.0
         self._space = spanned_space(data)
         statistics = self._space.statistics
         check_classes(statistics)
-        self._weights = PairWeights(weighting, power, self._space.marginals())
+        self._weights = self._space.weights(weighting, power)
         self._spectrum = self._decompose(statistics)
         self.rank = len(self._spectrum.variances)
 
@@ -112,8 +110,8 @@ class OptimizedPath:
         if n_eigenvectors == "auto":
             n_eigenvectors = self.choose(n_components)
         e = check_count("n_eigenvectors", n_eigenvectors, self.rank, "the rank of the scatter")
-        vectors = leading(self._spectrum.vectors(e), n_components)
-        return self._space.solution(vectors, n_eigenvectors=e)
+        vectors, ratios = self._spectrum.discriminants(e)
+        return self._space.solution(leading(vectors, n_components), ratios, n_eigenvectors=e)
 
     def projection(self, n_eigenvectors: int | str, n_components: int | None = None) -> Projection:
         """The projection for one e, or for "auto". By default it has min(e, C - 1) components."""
@@ -136,12 +134,12 @@ class OptimizedPath:
         points, labels = self._space.coordinates(used), labels[used]
         scores = np.zeros(len(candidates))
         for held in _folds(labels, places[used]):
-            rest = _without(statistics, points[held], labels[held])
+            rest = statistics.without(points[held], labels[held])
             if rest.variance < 1e-6 * statistics.variance:  # only the held-out samples differed
                 continue
             fold = self._decompose(rest)
             for i, e in enumerate(candidates):
-                vectors = fold.vectors(self._counterpart(e, fold))[:, :n_components]
+                vectors = fold.discriminants(self._counterpart(e, fold))[0][:, :n_components]
                 scores[i] += _soft_accuracy(points @ vectors, labels, held)
         # With nothing to hold out all scores tie, and the largest e discards least.
         return max(zip(scores, candidates, strict=True))[1]
@@ -173,10 +171,10 @@ def _folds(labels: Integers, places: Integers) -> list[NDArray[np.bool_]]:
     return folds
 
 
-def _without(statistics: ClassStatistics, points: Floats, labels: Integers) -> ClassStatistics:
-    classes, indices = np.unique(labels, return_inverse=True)
-    removed = class_statistics(points, indices).relabelled(classes, len(statistics.counts))
-    return statistics.merged(removed, sign=-1)
+def _check_scatter(scatter: str, between_scale: float | str) -> None:
+    check_choice("scatter", scatter, SCATTERS)
+    if between_scale != "auto":
+        check_number("between_scale", between_scale, 0)
 
 
 def _soft_accuracy(features: Floats, labels: Integers, held: NDArray[np.bool_]) -> float:
@@ -194,7 +192,27 @@ def optimized_lda(
     *,
     n_components: int | None = None,
     n_eigenvectors: int | str = "auto",
-    **parameters: Any,
+    scatter: str = "total",
+    weighting: Weighting = "inverse-distance",
+    power: float = 2.0,
+    between_scale: float | str = "auto",
 ) -> Solution:
     """Discriminants within the first e eigenvectors of a scatter. See OptimizedPath."""
-    return OptimizedPath(data, **parameters).solution(n_eigenvectors, n_components)
+    _check_scatter(scatter, between_scale)
+    if space := _whole_space(data, n_eigenvectors):
+        solution = plain_lda(space, n_components, weighting, power)
+        return replace(solution, chosen={"n_eigenvectors": len(space.variances)})
+    path = OptimizedPath(
+        data, scatter=scatter, weighting=weighting, power=power, between_scale=between_scale
+    )
+    return path.solution(n_eigenvectors, n_components)
+
+
+def _whole_space(data: TrainingSet, n_eigenvectors: int | str) -> Space | None:
+    """The standardised space, if Sw is regular there and all its eigenvectors are to be kept."""
+    space = standardised_space(data)
+    if space is None or not has_full_rank(space.statistics.within):
+        return None
+    size = len(space.variances)
+    is_whole = size <= FIRST_CANDIDATE if n_eigenvectors == "auto" else n_eigenvectors == size
+    return space if is_whole else None

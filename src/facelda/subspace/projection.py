@@ -76,6 +76,16 @@ class Projection:
             product = self.left_axes.T @ product.reshape(-1, len(self.left_axes), self.n_components)
         return product.reshape(len(rows), self.n_outputs)
 
+    def transposed(self, features: Floats) -> Floats:
+        """Apply the transpose of the linear part: (n, n_outputs) to rows (n, mean.size).
+
+        With orthonormal axes, that plus the mean is the nearest sample that the axes can express.
+        """
+        product = features.reshape(-1, self.n_components) @ self.axes.T
+        if self.left_axes is not None:
+            product = self.left_axes @ product.reshape(-1, self.left_axes.shape[1], len(self.axes))
+        return product.reshape(len(features), self.mean.size)
+
     def truncated(self, n_components: int) -> Self:
         """Keep the leading axes, on each side: the same as fitting with that many."""
         count = check_count("n_components", n_components, self.n_components, "the number fitted")

@@ -8,7 +8,7 @@ from .eigen import rank
 
 _ODDS = np.logspace(-10, 3, 131)
 _CANDIDATES = _ODDS / (1 + _ODDS)
-_LEAST = _CANDIDATES[0]
+LEAST = _CANDIDATES[0]
 
 
 def shrunk(
@@ -26,7 +26,7 @@ def shrunk(
     if amount is None:
         amount = likeliest_shrinkage(variances, max(degrees_of_freedom, n_positive))
     if n_positive < len(variances):
-        amount = max(amount, _LEAST)
+        amount = max(amount, LEAST)
     return (1 - amount) * variances + amount * variances.mean(), amount
 
 

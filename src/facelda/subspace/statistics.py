@@ -6,8 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Floats, Integers, as_rows, blocks
-from .checks import check_finite
+from .arrays import Floats, Integers, as_rows, blocks, squared_norms
+from .checks import check_squares
+
+# A difference of two sums of squares means nothing below this share of them.
+CANCELLED = 1e-10
 
 
 def scatter(left: Floats, right: Floats | None = None) -> Floats:
@@ -30,6 +33,12 @@ def class_sums(samples: Floats, labels: Integers, n_classes: int) -> Floats:
     membership = csc_array((np.ones(count), labels, np.arange(count + 1)), (n_classes, count))
     sums: Floats = membership @ as_rows(samples)
     return sums.reshape(n_classes, *samples.shape[1:])
+
+
+def class_means(samples: Floats, labels: Integers) -> Floats:
+    """The mean of each class's samples (n, ...); `labels` holds each of 0..C-1."""
+    counts = np.bincount(labels)
+    return scaled(class_sums(samples, labels, len(counts)), 1 / counts)
 
 
 def spaced(samples: Floats) -> Floats:
@@ -92,9 +101,16 @@ class ClassStatistics:
         return scatter(self.between_factor)
 
     @cached_property
+    def variances(self) -> Floats:
+        """The diagonal of Sw + Sb, (w,)."""
+        gaps = self.between_factor.reshape(-1, len(self.within_sum))
+        variances: Floats = np.diag(self.within_sum) / self.counts.sum() + squared_norms(gaps.T)
+        return variances
+
+    @cached_property
     def variance(self) -> float:
         """The trace of Sw + Sb."""
-        return float(np.trace(self.within) + np.vdot(self.between_factor, self.between_factor))
+        return float(self.variances.sum())
 
     @property
     def degrees_of_freedom(self) -> int:
@@ -138,6 +154,21 @@ class ClassStatistics:
         within_sum = self.within_sum + sign * (other.within_sum + scatter(gap))
         return type(self)(counts, means, within_sum, left_within_sum, spreads)
 
+    def without(self, samples: Floats, labels: Integers) -> "ClassStatistics":
+        """Take away some of the samples that were summed. Each class must keep one."""
+        classes, indices = np.unique(labels, return_inverse=True)
+        removed = class_statistics(
+            samples,
+            indices,
+            two_sided=self.left_within_sum is not None,
+            spreads=self.spreads is not None,
+        )
+        rest = ClassStatistics.merged(self, removed.relabelled(classes, len(self.counts)), sign=-1)
+        # Where only those samples varied, rounding error is left. Standardising would magnify it.
+        varies = rest.variances > CANCELLED * self.variances
+        means = np.where(varies, rest.means, rest.mean)
+        return replace(rest, means=means, within_sum=rest.within_sum * np.outer(varies, varies))
+
 
 @np.errstate(invalid="ignore", over="ignore")
 def class_statistics(
@@ -165,7 +196,7 @@ def class_statistics(
             left_total += scatter(centred.mT)
         if squares is not None:
             squares += class_sums(centred**2, labels[block], len(counts))
-    check_finite(total)
+    check_squares(total, samples)
 
     explained = scaled(sums, counts**-0.5)
     return ClassStatistics(

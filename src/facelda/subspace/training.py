@@ -15,6 +15,8 @@ from .projection import Projection
 from .statistics import ClassStatistics, class_statistics
 
 KEPT_PER_CLASS = 10
+# Few classes keep more samples each for validation, within both of these totals.
+KEPT_SAMPLES, KEPT_ENTRIES = 1000, 2**20
 WIDEST_IMPLICIT_IMAGE = 2048
 
 
@@ -24,22 +26,33 @@ class Solution:
 
     Attributes:
         projection: the map.
+        strengths: the eigenvalues of its axes, followed by those of the axes that were dropped.
         features: the training set's `samples` transformed, where they came as a by-product.
         chosen: the settings that the method can choose itself, as used.
+        target: what the Gaussian rule shrinks the output's covariance towards: "diagonal" if the
+            axes' lengths mean nothing, else "sphere"; None if the method has whitened it.
     """
 
     projection: Projection
+    strengths: Floats
     features: Floats | None = None
     chosen: dict[str, float] = field(default_factory=dict)
+    target: str | None = "sphere"
 
     @classmethod
     def of_axes(
-        cls, mean: Floats, axes: Floats, features: Floats | None, chosen: dict[str, float]
+        cls,
+        mean: Floats,
+        axes: Floats,
+        features: Floats | None,
+        strengths: Floats,
+        chosen: dict[str, float],
     ) -> Self:
         """Apply the sign rule to the axes (d, k), in place, and to the features (n, k)."""
         flips = signs(axes)
         axes *= flips
-        return cls(Projection(mean, axes), None if features is None else features * flips, chosen)
+        features = None if features is None else features * flips
+        return cls(Projection(mean, axes), strengths, features, chosen)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +95,15 @@ class TrainingSet:
         )
 
     @property
+    def counts(self) -> Integers:
+        """The size of each class, among all samples seen."""
+        return np.bincount(self.indices) if self.summary is None else self.summary.counts
+
+    @property
+    def count(self) -> int:
+        return int(self.counts.sum())
+
+    @property
     def is_wide(self) -> bool:
         """Whether all samples are at hand and take less room than their scatter matrix."""
         return self.summary is None and self.samples.size < self.samples.shape[-1] ** 2
@@ -93,11 +115,22 @@ class TrainingSet:
                 "summarised; call fit to start again."
             )
 
+    def kept(self) -> NDArray[np.bool_]:
+        """The first samples of each class. These are at hand however the set was put together."""
+        total = min(KEPT_SAMPLES, KEPT_ENTRIES // self.samples[0].size)
+        return places_in_class(self.indices) < max(KEPT_PER_CLASS, total // len(self.classes))
+
+    def without(self, held: Integers) -> Self:
+        """Less the samples at these positions. Each class must keep one."""
+        summary = self.summary and self.summary.without(self.samples[held], self.indices[held])
+        samples, labels = np.delete(self.samples, held, axis=0), np.delete(self.labels, held)
+        return replace(self, samples=samples, labels=labels, summary=summary)
+
     def compacted(self) -> Self:
         """Wide data as it is; otherwise its statistics and the first samples of each class."""
         if self.is_wide:
             return replace(self)
-        kept = places_in_class(self.indices) < KEPT_PER_CLASS
+        kept = self.kept()
         # A fresh copy leaves the cached matrices behind.
         summary = replace(self.statistics)
         return replace(self, samples=self.samples[kept], labels=self.labels[kept], summary=summary)

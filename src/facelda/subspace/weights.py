@@ -34,12 +34,13 @@ class PairWeights:
     Attributes:
         weighting: one of WEIGHTINGS, or a function applied to an array of distances between means.
         power: q, in distance ** -q and in divergence ** (-q / 2).
-        marginals: statistics with the original features' spreads, for Kullback-Leibler weights.
+        original: the statistics of the original features, if the scatter is wanted in other
+            coordinates. Distances and divergences are measured there.
     """
 
     weighting: Weighting = "uniform"
     power: float = 2.0
-    marginals: ClassStatistics | None = None
+    original: ClassStatistics | None = None
 
     def __post_init__(self) -> None:
         if not callable(self.weighting):
@@ -54,13 +55,16 @@ class PairWeights:
         if self.weighting == "uniform":
             return statistics.between
         means, priors = as_rows(statistics.centred_means), statistics.priors
-        lengths = squared_norms(means)
-        floors = COINCIDENT * (lengths + priors @ lengths + COINCIDENT * statistics.variance)
+        # Mahalanobis distances are the same in any coordinates, and keep more digits in these.
+        measured = statistics if self.weighting == "apac" else self.original or statistics
+        places = as_rows(measured.centred_means)
+        lengths = squared_norms(places)
+        floors = COINCIDENT * (lengths + priors @ lengths + COINCIDENT * measured.variance)
         weigh = self._rule(statistics)
         pulls = np.empty_like(means)
         any_apart = False
         for block in blocks(len(means), len(means), at_least=256):
-            squares = squared_distances(means[block], means)
+            squares = squared_distances(places[block], places)
             # Coincident means add nothing to the scatter, whatever their weight.
             apart = squares > floors[block, None] + floors
             any_apart |= bool(apart.any())
@@ -97,7 +101,7 @@ class PairWeights:
         if weighting == "apac":
             means = _whitened_means(statistics)
             return lambda block, apart, _: _apac(squared_distances(means[block], means)[apart])
-        divergences = _divergences(self.marginals or statistics)
+        divergences = _divergences(self.original or statistics)
         return lambda block, apart, _: divergences(block)[apart] ** exponent
 
 

@@ -1,0 +1,75 @@
+"""The projected samples among which the nearest-neighbour rule looks."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .arrays import Floats, Integers, blocks, class_starts
+from .neighbours import nearest, squared_distances, unit_rows, vote
+from .projection import Projection
+from .statistics import spaced
+from .training import KEPT_PER_CLASS, Solution, TrainingSet, places_in_class
+
+MANY_COMPONENTS = 64
+SINGLE_TOLERANCE = 1e-4
+# Squared distances below this share of the mean squared length are not told apart.
+RESOLUTION = 1e-8
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Rows (m, outputs) and their classes (m,), of which each has at least one."""
+
+    rows: Floats
+    labels: Integers
+
+    @classmethod
+    def of(cls, solution: Solution, data: TrainingSet, thinned: bool) -> Self:
+        """The samples at hand; if `thinned`, the first of each class and the mean of a larger."""
+        projection, labels = solution.projection, data.indices
+        if thinned:
+            first = places_in_class(labels) < KEPT_PER_CLASS
+            larger = np.flatnonzero(data.statistics.counts > KEPT_PER_CLASS)
+            means = projection.transform(data.statistics.means[larger])
+            rows = np.vstack([_projected(data.samples[first], projection), means])
+            labels = np.concatenate([labels[first], larger])
+        elif solution.features is None:
+            rows = _projected(data.samples, projection)
+        else:
+            rows = solution.features
+        if data.samples.dtype == np.float32:
+            rows = rows.astype(np.float32, copy=False)
+        return cls(rows, labels)
+
+    def vote(self, probes: Floats, n_neighbors: int, metric: str) -> Integers:
+        return vote(self.labels[nearest(probes, self.rows, n_neighbors, metric)[0]])
+
+    def closeness(self, probes: Floats, metric: str) -> Floats:
+        """Minus the logarithm of the squared distance to each class's nearest row: (n, C).
+
+        That is the nearest-neighbour estimate of the class's log-density, but for a factor.
+        """
+        order = np.argsort(self.labels, kind="stable")
+        rows, probes = self.rows[order].astype(float, copy=False), probes.astype(float)
+        if metric == "cosine":
+            rows, probes = unit_rows(rows), unit_rows(probes)
+        starts = class_starts(self.labels[order])
+        squares = np.empty((len(probes), len(starts)))
+        for block in blocks(len(probes), len(rows), at_least=16):
+            distances = squared_distances(probes[block], rows)
+            squares[block] = np.minimum.reduceat(distances, starts, axis=1)
+        closeness: Floats = -np.log(squares / (np.vdot(rows, rows) / len(rows) or 1) + RESOLUTION)
+        return closeness
+
+
+@np.errstate(all="ignore")
+def _projected(samples: Floats, projection: Projection) -> Floats:
+    """Project in float32, at half the cost, if that pays and a spot check finds it accurate."""
+    if projection.n_components >= MANY_COMPONENTS:
+        rows = projection.transform(samples, np.float32)
+        exact = projection.transform(spaced(samples))
+        error = np.abs(spaced(rows) - exact).max()
+        if error <= SINGLE_TOLERANCE * np.median(np.abs(exact)) and np.isfinite(rows).all():
+            return rows
+    return projection.transform(samples)

@@ -1,0 +1,85 @@
+"""From the scores of classes to calibrated probabilities."""
+
+import numpy as np
+
+from .arrays import Floats, Integers, squared_norms
+
+# How far the logarithm of the chosen class's probability stands above those it ties with.
+TIE_BREAK = 1e-6
+
+
+def log_softmax(scores: Floats) -> Floats:
+    """Log-probabilities (n, C) that differ as the scores do."""
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    normalised: Floats = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    return normalised
+
+
+def _rivals(scores: Floats, labels: Integers) -> Integers:
+    """Each row's best class other than its own."""
+    is_own = labels[:, None] == np.arange(scores.shape[1])
+    rivals: Integers = np.where(is_own, -np.inf, scores).argmax(axis=1)
+    return rivals
+
+
+def soft_accuracy(scores: Floats, labels: Integers) -> float:
+    """From -1 to 1, whatever the unit of the scores (n, C); steadier than a count of hits."""
+    rows = np.arange(len(labels))
+    margins = scores[rows, labels] - scores[rows, _rivals(scores, labels)]
+    return float(np.tanh(margins / (np.abs(margins).mean() or 1)).mean())
+
+
+def brier_score(scores: Floats, labels: Integers, shares: Floats) -> float:
+    """The squared error of the probabilities behind scores (n, C), averaged with `shares` (n,)."""
+    errors = np.exp(log_softmax(scores))
+    errors[np.arange(len(labels)), labels] -= 1
+    return float(shares @ squared_norms(errors))
+
+
+def likeliest_factors(scores: Floats, labels: Integers, shares: Floats) -> Floats:
+    """The positive factors (k,) for k kinds of scores (k, n, C) whose sum has the least log loss.
+
+    The n samples are held-out ones, and `shares` (n,) are their weights, of sum 1.
+    """
+    from scipy.optimize import minimize  # slow to import, and needed only here
+
+    rows = np.arange(len(labels))
+    scores = scores - scores[:, rows, labels, None]
+    sizes = np.abs(scores).mean(axis=(1, 2))
+    sizes[sizes == 0] = 1
+    scores /= sizes[:, None, None]
+    # Half an error is imagined, as under Jeffreys' prior, so that n hits leave the factors finite.
+    doubt = 0.5 / (len(labels) + 1)
+    targets = doubt * scores[:, rows, _rivals(scores.sum(axis=0), labels)] @ shares
+
+    def loss(factors: Floats) -> tuple[float, Floats]:
+        logs = log_softmax(np.tensordot(factors, scores, 1))
+        expected = np.einsum("knc,nc->kn", scores, np.exp(logs)) @ shares
+        return float(-logs[rows, labels] @ shares - factors @ targets), expected - targets
+
+    found = minimize(
+        loss,
+        np.ones(len(scores)),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[(1e-6, None)] * len(scores),
+        tol=1e-14,
+    )
+    factors: Floats = found.x / sizes
+    return factors
+
+
+def led_by(logs: Floats, winners: Integers) -> Floats:
+    """The nearest log-probabilities (n, C) in which each row's winner (n,) is the likeliest.
+
+    The winner and the classes above it share their probability evenly.
+    """
+    rows = np.arange(len(logs))
+    others = np.exp(logs)
+    own = others[rows, winners, None]
+    others[rows, winners] = 0
+    pooled = np.hstack([own, np.sort(others, axis=1)[:, :0:-1]]).cumsum(axis=1)
+    level = np.log((pooled / np.arange(1, logs.shape[1] + 1)).max(axis=1))
+    logs = np.minimum(logs, level[:, None] - TIE_BREAK)
+    logs[rows, winners] = level
+    return log_softmax(logs)
