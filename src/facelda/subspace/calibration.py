@@ -36,7 +36,7 @@ class Calibration:
             factors[: len(kinds)] = likeliest_factors(
                 np.stack(kinds), *held_out_labels(folds, data.counts)
             )
-        linear = rule.scores(Gaussians(solution, data))
+        linear = rule.scores(Gaussians(solution, data), data.counts / data.count)
         linear = LinearScores(factors[0] * linear.weights, factors[0] * linear.offsets)
         return cls(linear, 0.0 if closeness is None else float(factors[1]))
 

@@ -5,6 +5,7 @@ how far the covariance is shrunk, how far the means are, and how widely samples 
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -23,6 +24,7 @@ RIDGES = np.logspace(2, -10, 13)
 LEAST_REACH = 1e-3
 # A squared error counts as at most this many times the median one.
 OUTLIER = 10
+EPSILON = np.finfo(float).eps
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +45,13 @@ class Gaussians:
 
     Attributes:
         means: (C, outputs), centred.
-        frequencies: (C,), the classes' shares of the training samples.
+        uncertainties: (C,), the variance of each centred mean, in that of one sample.
     """
 
     def __init__(self, solution: Solution, data: TrainingSet) -> None:
         self._statistics = statistics = _projected(solution, data)
-        self.means, self.frequencies = as_rows(statistics.means), statistics.priors
+        self.means = as_rows(statistics.means)
+        self.uncertainties = 1 / statistics.counts - 1 / statistics.counts.sum()
         self._spectrum = None
         if solution.target is not None:
             scales = target_scales(statistics.variances, statistics.mean, solution.target)
@@ -56,12 +59,12 @@ class Gaussians:
             self._spectrum = spreads, axes * scales[:, None]
 
     def templates(self, ridge: float) -> Floats:
-        """The means over the covariance, (C, outputs), scaled to give the means an average of 1."""
+        """The means over the covariance, (C, outputs), in a unit that all folds share."""
         templates = self.means
         if self._spectrum is not None:
             spreads, axes = self._spectrum
             templates = as_rows((self._statistics.means @ axes / (spreads + ridge)) @ axes.T)
-        size = self.frequencies @ np.vecdot(self.means, templates)
+        size = np.vecdot(self.means - self.means.mean(axis=0), templates).mean()
         return templates / (size or 1)
 
 
@@ -71,27 +74,31 @@ class GaussianRule:
 
     Attributes:
         ridge: one of RIDGES.
-        reach: the factor, up to 1, from a class's mean in training to that of its new samples.
-        variance: that of new samples about those means, as the templates measure it.
+        noise: by how much the noise of one sample would lengthen a squared mean.
+        confidence: the factor from the templates' scores to log-likelihoods.
     """
 
     ridge: float = 1.0
-    reach: float = 1.0
-    variance: float = 1.0
+    noise: float = 0.0
+    confidence: float = 1.0
 
-    def scores(self, classes: Gaussians) -> LinearScores:
-        """Log-posteriors up to a constant, with the training frequencies as priors."""
-        weights = classes.templates(self.ridge) * (self.reach / self.variance)
-        offsets = np.log(classes.frequencies) - self.reach / 2 * np.vecdot(classes.means, weights)
-        return LinearScores(weights, offsets)
+    def scores(self, classes: Gaussians, priors: Floats) -> LinearScores:
+        """Log-posteriors, up to a constant."""
+        templates = classes.templates(self.ridge)
+        lengths = np.vecdot(classes.means, templates) - self.noise * classes.uncertainties
+        offsets = np.log(priors) - self.confidence * lengths / 2
+        return LinearScores(self.confidence * templates, offsets)
 
     @classmethod
     def fit(cls, folds: list[Fold], counts: Integers) -> tuple[Self, Floats]:
         """The rule that suits the held-out samples, and their scores (n, C) under it."""
         labels, shares = held_out_labels(folds, counts)
         models = [(Gaussians(fold.solution, fold.rest), fold) for fold in folds]
+        uncertainties = np.hstack([classes.uncertainties[fold.labels] for classes, fold in models])
+        own, frequencies = (np.arange(len(labels)), labels), counts / counts.sum()
 
         def matched(ridge: float) -> tuple[Self, Floats]:
+            """Match the moments of the templates' products with samples and with their means."""
             found, expected = np.concatenate(
                 [
                     np.stack([fold.probes, classes.means[fold.labels]]) @ classes.templates(ridge).T
@@ -99,26 +106,20 @@ class GaussianRule:
                 ],
                 axis=1,
             )
-            reach, variance = _moments(found, expected, labels, shares, counts / counts.sum())
-            rule = cls(ridge, reach, variance)
-            return rule, np.vstack([rule.scores(classes)(fold.probes) for classes, fold in models])
+            # A few wild samples would otherwise leave every decision to the priors.
+            errors = (found - expected) ** 2 @ frequencies
+            limit = OUTLIER * np.median(errors) + EPSILON
+            mean = partial(np.average, weights=shares * limit / np.maximum(errors, limit))
+            shortfall = max(mean(expected[own] - found[own]), 0)
+            length = mean(expected[own]) or 1
+            reach = max(1 - shortfall / length, LEAST_REACH)
+            variance = mean((found - reach * expected) ** 2 @ frequencies) / length + EPSILON
+            rule = cls(ridge, shortfall / (mean(uncertainties) or 1), reach / variance)
+            scores = [rule.scores(classes, frequencies)(fold.probes) for classes, fold in models]
+            return rule, np.vstack(scores)
 
         ridges = RIDGES if folds[0].solution.target else [1.0]
         return min(map(matched, ridges), key=lambda match: brier_score(match[1], labels, shares))
-
-
-def _moments(
-    found: Floats, expected: Floats, labels: Integers, shares: Floats, frequencies: Floats
-) -> tuple[float, float]:
-    """The reach and variance, from the templates' products (n, C) with samples and their means."""
-    # A few wild samples would otherwise leave every decision to the priors.
-    errors = (found - expected) ** 2 @ frequencies
-    limit = OUTLIER * np.median(errors) + np.finfo(float).eps
-    shares = shares * limit / np.maximum(errors, limit)
-    own = np.arange(len(labels)), labels
-    reach = float(np.clip(shares @ found[own] / (shares @ expected[own] or 1), LEAST_REACH, 1))
-    variance = np.average((found - reach * expected) ** 2 @ frequencies, weights=shares)
-    return reach, max(float(variance), float(np.finfo(float).eps))
 
 
 def _projected(solution: Solution, data: TrainingSet) -> ClassStatistics:

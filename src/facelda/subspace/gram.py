@@ -1,31 +1,16 @@
-"""Passes over wide samples (n, d): their variances, their Gram matrix, and combinations of them."""
+"""Passes over wide samples (n, d): their Gram matrix and combinations of them."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import Floats, Integers, blocks, squared_norms
+from .arrays import Floats, Integers, blocks
 from .checks import check_squares
-from .statistics import class_sums, exact_mean, scatter, spaced
+from .statistics import exact_mean, scatter, spaced
 
 # Data whose squared mean is less than this many variances loses about one digit if it is
 # centred after the Gram product. That spares a copy, and holds for most images.
 NEAR_ZERO = 16
-
-
-@np.errstate(invalid="ignore", over="ignore")
-def feature_variances(samples: Floats, labels: Integers) -> tuple[Floats, Floats, Floats]:
-    """Each feature's mean, within-class variance and total variance, all (d,)."""
-    counts = np.bincount(labels)
-    mean, squares, explained, total = np.empty((4, samples.shape[1]))
-    for block, origin, shifted in _shifted_columns(samples, always=True):
-        sums = class_sums(shifted, labels, len(counts))
-        mean[block] = origin + sums.sum(axis=0) / len(samples)
-        squares[block] = squared_norms(shifted.T)
-        explained[block] = (1 / counts) @ sums**2
-        total[block] = squares[block] - sums.sum(axis=0) ** 2 / len(samples)
-    check_squares(squares, samples)
-    return mean, (squares - explained) / len(samples), total / len(samples)
 
 
 @np.errstate(invalid="ignore", over="ignore")

@@ -8,15 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Integers
+from .arrays import Floats, Integers, squared_norms
 from .eigen import range_eigenpairs
 from .neighbours import squared_distances
-from .probabilities import soft_accuracy
+from .probabilities import margins
 from .statistics import ClassStatistics, class_means
 from .training import places_in_class
 
-# Candidates for shrinkage / (1 - shrinkage). A tie goes to the largest.
-ODDS = np.logspace(3, -5, 17)
+# Candidates for shrinkage / (1 - shrinkage).
+ODDS = np.logspace(-5, 3, 17)
+SLOPES = np.logspace(-0.8, 1.7, 11)
 # More classes or a larger Gram matrix would cost more than the fit, and change the choice little.
 MOST_CLASSES = 32
 LARGEST_GRAM = 512
@@ -60,18 +61,24 @@ class LeftOut:
         distances: Floats = squares + growth * products**2 / remainder
         return distances
 
-    def accuracy(self, ridge: float) -> float:
+    def loss(self, ridge: float) -> float:
+        """Twice the summed Brier score against each sample's nearest rival, at its best slope."""
         distances = self.distances(ridge)
         is_own = self.labels[:, None] == np.arange(len(self.counts))
         # The mean of few samples is noisy, which makes it seem farther from everything.
         sizes = self.counts - is_own
         noise = np.median(distances[is_own] / (1 + 1 / sizes[is_own]))
-        return soft_accuracy(noise / sizes - distances, self.labels)
+        leads = margins(noise / sizes - distances, self.labels)
+        errors = 1 - np.tanh(np.outer(SLOPES, leads / (np.abs(leads).mean() or 1)))
+        # The price on the slope prefers wide margins where no sample is missed.
+        return float((squared_norms(errors) + SLOPES).min())
 
     def best_shrinkage(self, n_samples: int) -> float:
+        """An average of the candidates that favours those of low loss; steadier than the best."""
         if len(self.labels) == 0 or len(self.counts) < 2:
             return 1.0
-        odds = max(ODDS, key=lambda odds: self.accuracy(odds * n_samples))
+        losses = np.array([self.loss(odds * n_samples) for odds in ODDS])
+        odds = np.exp(np.average(np.log(ODDS), weights=np.exp(losses.min() - losses)))
         return float(odds / (1 + odds))
 
 

@@ -76,7 +76,9 @@ def standardised_space(data: TrainingSet) -> Space | None:
     return principal_space(data, inverse_deviations(statistics.variances, statistics.mean))
 
 
-def plain_lda(space: Space, n_components: int | None, weighting: Weighting, power: float) -> Solution:
+def plain_lda(
+    space: Space, n_components: int | None, weighting: Weighting, power: float
+) -> Solution:
     """Unit-length discriminants in all of a standardised space, where no feature's unit matters."""
     assert space.scales is not None
     statistics, scales = space.statistics, space.scales[:, None]

@@ -22,11 +22,11 @@ def _rivals(scores: Floats, labels: Integers) -> Integers:
     return rivals
 
 
-def soft_accuracy(scores: Floats, labels: Integers) -> float:
-    """From -1 to 1, whatever the unit of the scores (n, C); steadier than a count of hits."""
+def margins(scores: Floats, labels: Integers) -> Floats:
+    """By how much (n,) each sample's own class outscores the best other one."""
     rows = np.arange(len(labels))
-    margins = scores[rows, labels] - scores[rows, _rivals(scores, labels)]
-    return float(np.tanh(margins / (np.abs(margins).mean() or 1)).mean())
+    lead: Floats = scores[rows, labels] - scores[rows, _rivals(scores, labels)]
+    return lead
 
 
 def brier_score(scores: Floats, labels: Integers, shares: Floats) -> float:
@@ -49,8 +49,9 @@ def likeliest_factors(scores: Floats, labels: Integers, shares: Floats) -> Float
     sizes[sizes == 0] = 1
     scores /= sizes[:, None, None]
     # Half an error is imagined, as under Jeffreys' prior, so that n hits leave the factors finite.
-    doubt = 0.5 / (len(labels) + 1)
-    targets = doubt * scores[:, rows, _rivals(scores.sum(axis=0), labels)] @ shares
+    # It is made on a close call: the lower quartile of the margins.
+    rivals = scores[:, rows, _rivals(scores.sum(axis=0), labels)]
+    targets = 0.5 / (len(labels) + 1) * np.quantile(rivals, 0.75, axis=1)
 
     def loss(factors: Floats) -> tuple[float, Floats]:
         logs = log_softmax(np.tensordot(factors, scores, 1))

@@ -10,12 +10,13 @@ import numpy as np
 from .arrays import Floats
 from .checks import check_choice, check_number
 from .eigen import eigenpairs, has_full_rank, rank, restricted
-from .gram import centred_gram, class_contrasts, feature_variances
+from .gram import centred_gram, class_contrasts
 from .leave_one_out import gram_shrinkage, scatter_shrinkage
 from .one_dimensional import leading, whitened_mean_basis
 from .principal import Space, gram_space, sample_space, spanned_space
-from .scaling import TARGETS, target_scales
+from .scaling import TARGETS
 from .shrinkage import LEAST
+from .target import whitening_scales
 from .training import Solution, TrainingSet, check_classes
 from .weights import Weighting
 
@@ -32,7 +33,7 @@ def regularized_lda(
     """Discriminants of Sw shrunk towards its diagonal or a sphere, scaled to whiten it."""
     check_choice("target", target, TARGETS)
     amount = None if shrinkage == "auto" else check_number("shrinkage", shrinkage, 0, 1)
-    scales = _target_scales(data, target)
+    scales = whitening_scales(data, target)
     if data.is_wide:
         mean, gram = centred_gram(data.samples, scales)
         amount = gram_shrinkage(gram, data.indices) if amount is None else amount
@@ -57,17 +58,6 @@ def regularized_lda(
     strengths, turn = eigenpairs(restricted(between, vectors))
     solution = space.solution(leading(vectors @ turn, n_components), strengths, shrinkage=amount)
     return replace(solution, target=None)
-
-
-def _target_scales(data: TrainingSet, target: str) -> Floats:
-    """The factors (d,) under which the target is the identity. Constant features get 0."""
-    if data.is_wide:
-        mean, within, total = feature_variances(data.samples, data.indices)
-    else:
-        statistics = data.statistics
-        mean, within, total = statistics.mean, np.diag(statistics.within), statistics.variances
-    # The floor serves features that are constant within each class.
-    return target_scales(np.maximum(within, total / data.count), mean, target)
 
 
 def _solution_space(

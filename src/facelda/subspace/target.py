@@ -1,0 +1,50 @@
+"""The diagonal matrix towards which regularised LDA shrinks the within-class scatter."""
+
+import numpy as np
+
+from .arrays import Floats, Integers, blocks, squared_norms
+from .checks import check_squares
+from .scaling import target_scales
+from .statistics import class_sums
+from .training import TrainingSet
+
+# A Gaussian's kurtosis is 3. Up to this, a feature's tails count as ordinary.
+ORDINARY_KURTOSIS = 4
+
+
+def whitening_scales(data: TrainingSet, target: str) -> Floats:
+    """The factors (d,) under which the target is the identity. Constant features get 0."""
+    kept = slice(None) if data.is_wide else data.kept()
+    mean, within, total, kurtosis = _moments(data.samples[kept], data.indices[kept])
+    if not data.is_wide:
+        statistics = data.statistics
+        mean, within, total = statistics.mean, np.diag(statistics.within), statistics.variances
+    # The floor serves features that are constant within each class.
+    variances = np.maximum(within, total / data.count)
+    if target == "diagonal":
+        # A feature that is rarely active has a small variance, and would be trusted too far.
+        variances *= np.maximum(kurtosis / ORDINARY_KURTOSIS, 1)
+    return target_scales(variances, mean, target)
+
+
+@np.errstate(all="ignore")
+def _moments(samples: Floats, labels: Integers) -> Floats:
+    """Each feature's mean, within-class variance, total variance and kurtosis: (4, d)."""
+    count, sizes = len(samples), np.bincount(labels)
+    mean, within, total, kurtosis = moments = np.empty((4, samples.shape[1]))
+    # Blocks of an eighth of the usual size stay in the cache through all these passes.
+    for block in blocks(samples.shape[1], 8 * count, at_least=64):
+        first = samples[0, block].astype(float)
+        centred = samples[:, block] - first
+        sums = class_sums(centred, labels, len(sizes))
+        shift = sums.sum(axis=0) / count
+        centred -= shift
+        mean[block], total[block] = first + shift, squared_norms(centred.T) / count
+        within[block] = total[block] - (sizes / count) @ (sums / sizes[:, None] - shift) ** 2
+        centred *= centred
+        centred *= 1 / total[block]
+        kurtosis[block] = squared_norms(centred.T) / count
+    check_squares(total, samples)
+    # What never varied among these samples is at least as rare as one in all of them.
+    kurtosis[~np.isfinite(kurtosis)] = count
+    return moments
