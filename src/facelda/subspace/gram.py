@@ -6,11 +6,7 @@ import numpy as np
 
 from .arrays import Floats, Integers, blocks
 from .checks import check_squares
-from .statistics import exact_mean, scatter, spaced
-
-# Data whose squared mean is less than this many variances loses about one digit if it is
-# centred after the Gram product. That spares a copy, and holds for most images.
-NEAR_ZERO = 16
+from .statistics import NEAR_ZERO, exact_mean, scatter, spaced
 
 
 @np.errstate(invalid="ignore", over="ignore")
@@ -18,23 +14,23 @@ def centred_gram(samples: Floats, scales: Floats | None = None) -> tuple[Floats,
     """The mean (d,), and the Gram matrix (n, n) of the samples less that mean, times `scales`."""
     count, width = samples.shape
     mean, gram = np.empty(width), np.zeros((count, count))
-    for block, origin, shifted in _shifted_columns(samples, always=scales is not None):
+    for block, origin, shifted in _shifted_columns(samples, scales):
         mean[block] = origin + np.ones(count) @ shifted / count
-        if scales is not None:
-            shifted *= scales[block]
-        gram += scatter(shifted.T)
+        gram += scatter((shifted if scales is None else shifted * scales[block]).T)
     check_squares(gram, samples)
     gram -= gram.mean(axis=0)
     gram -= gram.mean(axis=1, keepdims=True)
     return mean, gram
 
 
-def combine(samples: Floats, coefficients: Floats) -> Floats:
-    """`(samples - mean).T @ coefficients`. Coefficients that sum to zero ignore any shift."""
-    coefficients = coefficients - coefficients.mean(axis=0)
+def combine(samples: Floats, coefficients: Floats, scales: Floats | None = None) -> Floats:
+    """`((samples - mean) * scales).T @ coefficients`."""
+    coefficients = coefficients - coefficients.mean(axis=0)  # these ignore any shift
     axes = np.empty((coefficients.shape[1], samples.shape[1]))
-    for block, _, shifted in _shifted_columns(samples):
+    for block, _, shifted in _shifted_columns(samples, scales):
         np.matmul(coefficients.T, shifted, out=axes[:, block])
+    if scales is not None:
+        axes *= scales
     return axes.T
 
 
@@ -45,17 +41,21 @@ def class_contrasts(labels: Integers) -> Floats:
 
 
 def _shifted_columns(
-    samples: Floats, always: bool = False
+    samples: Floats, scales: Floats | None
 ) -> Iterator[tuple[slice, Floats | float, Floats]]:
     """Blocks of columns in float64, less an origin near their mean: (columns, origin, block).
 
-    Unless `always`, samples that are near zero as a whole come as they are.
+    `scales` tell how much each column will weigh, and are not applied.
     """
     few = spaced(samples)
-    origin = exact_mean(few)
-    may_stay = not always and samples.dtype == np.float64
-    if may_stay and origin @ origin < NEAR_ZERO * few.var(axis=0).sum():
+    origin, weights = exact_mean(few), 1.0 if scales is None else scales
+    offset, variance = np.sum((origin * weights) ** 2), np.sum(few.var(axis=0) * weights**2)
+    is_central = samples.dtype == np.float64 and offset < NEAR_ZERO * variance
+    if is_central and scales is None:
         yield slice(None), 0.0, samples
         return
     for block in blocks(len(origin), len(samples), at_least=2 * len(samples)):
-        yield block, origin[block], samples[:, block] - origin[block]
+        if is_central:
+            yield block, 0.0, samples[:, block]
+        else:
+            yield block, origin[block], samples[:, block] - origin[block]

@@ -8,19 +8,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Integers, squared_norms
+from .arrays import Floats, Integers
 from .eigen import range_eigenpairs
-from .neighbours import squared_distances
-from .probabilities import margins
-from .statistics import ClassStatistics, class_means
+from .principal import Space
+from .statistics import class_means
 from .training import places_in_class
 
 # Candidates for shrinkage / (1 - shrinkage).
 ODDS = np.logspace(-5, 3, 17)
 SLOPES = np.logspace(-0.8, 1.7, 11)
-# More classes or a larger Gram matrix would cost more than the fit, and change the choice little.
+# The choice rests on so many classes, and on half of a Gram matrix within these sizes. More would
+# cost more than the fit, and change the choice little.
 MOST_CLASSES = 32
-LARGEST_GRAM = 512
+GRAM_SIZES = (256, 512)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class LeftOut:
         labels: (n,).
         counts: (C,), of all samples in the scatter.
         means: (C, r).
-        beyond: (C, C), the squared distances between the means outside those r dimensions.
+        beyond: (C, C), the products of the means outside those r dimensions.
     """
 
     spectrum: Floats
@@ -43,65 +43,72 @@ class LeftOut:
     means: Floats
     beyond: Floats | float = 0.0
 
-    def distances(self, ridge: float) -> Floats:
-        """Squared Mahalanobis distances (n, C) to the means, each in a model without the sample."""
-        own = np.arange(len(self.labels)), self.labels
-        inverse = 1 / (self.spectrum + ridge)
-        whitened = self.means * np.sqrt(inverse)
-        gaps = squared_distances(whitened, whitened) + self.beyond / ridge
-        leverage = np.einsum("nr,nr,r->n", self.residuals, self.residuals, inverse)[:, None]
-        pulls = self.residuals @ (self.means * inverse).T
-        pulls = pulls[own][:, None] - pulls
+    def distances(self, ridges: Floats) -> Floats:
+        """Squared Mahalanobis distances (ridges, n, C), each in the model without that sample."""
+        own = slice(None), np.arange(len(self.labels)), self.labels
+        inverses = 1 / (self.spectrum + ridges[:, None])
+        solved = (self.means * inverses[:, None]).mT
+        gaps = _squared_gaps(self.means @ solved + self.beyond / ridges[:, None, None])
+        leverage = (inverses @ self.residuals.T**2)[..., None]
+        pulls = self.residuals @ solved
+        pulls = pulls[own][..., None] - pulls
+        products = leverage + pulls
+        squares = products + pulls + gaps[:, self.labels]
         # Without the sample its class mean moves away, and its residual grows by this factor.
-        growth = (self.counts[self.labels] / (self.counts[self.labels] - 1))[:, None]
-        squares, products = leverage + 2 * pulls + gaps[self.labels], leverage + pulls
-        squares[own], products[own] = (growth**2 * leverage).ravel(), (growth * leverage).ravel()
+        growth = self.counts[self.labels] / (self.counts[self.labels] - 1)
+        products[own] *= growth
+        squares[own] *= growth**2
         # Sherman and Morrison's formula.
-        remainder = np.maximum(1 - growth * leverage, np.finfo(float).eps)
-        distances: Floats = squares + growth * products**2 / remainder
-        return distances
+        gain = growth[:, None] / np.maximum(1 - growth[:, None] * leverage, np.finfo(float).eps)
+        squares += gain * products**2
+        return squares
 
-    def loss(self, ridge: float) -> float:
-        """Twice the summed Brier score against each sample's nearest rival, at its best slope."""
-        distances = self.distances(ridge)
-        is_own = self.labels[:, None] == np.arange(len(self.counts))
+    def losses(self, ridges: Floats) -> Floats:
+        """For each ridge, the squared error of a logistic curve on the margins over rivals."""
+        distances = self.distances(ridges)
+        own = slice(None), np.arange(len(self.labels)), self.labels
         # The mean of few samples is noisy, which makes it seem farther from everything.
-        sizes = self.counts - is_own
-        noise = np.median(distances[is_own] / (1 + 1 / sizes[is_own]))
-        leads = margins(noise / sizes - distances, self.labels)
-        errors = 1 - np.tanh(np.outer(SLOPES, leads / (np.abs(leads).mean() or 1)))
+        others = self.counts[self.labels] - 1
+        noise = np.median(distances[own] / (1 + 1 / others), axis=1, keepdims=True)
+        to_own = distances[own] - noise / others
+        distances -= noise[..., None] / self.counts
+        distances[own] = np.inf
+        margins = distances.min(axis=2) - to_own
+        margins /= np.abs(margins).mean(axis=1, keepdims=True) + np.finfo(float).tiny
+        errors = 1 - np.tanh(SLOPES[:, None] * margins[:, None])
         # The price on the slope prefers wide margins where no sample is missed.
-        return float((squared_norms(errors) + SLOPES).min())
+        losses: Floats = (np.vecdot(errors, errors) + SLOPES).min(axis=1)
+        return losses
 
     def best_shrinkage(self, n_samples: int) -> float:
         """An average of the candidates that favours those of low loss; steadier than the best."""
         if len(self.labels) == 0 or len(self.counts) < 2:
             return 1.0
-        losses = np.array([self.loss(odds * n_samples) for odds in ODDS])
+        losses = self.losses(ODDS * n_samples)
         odds = np.exp(np.average(np.log(ODDS), weights=np.exp(losses.min() - losses)))
         return float(odds / (1 + odds))
 
 
-def scatter_shrinkage(
-    statistics: ClassStatistics, spreads: Floats, axes: Floats, points: Floats, labels: Integers
-) -> float:
-    """From the eigenpairs of Sw, and some of the centred samples (n, r) with their labels."""
-    classes = _largest_classes(statistics.counts)
-    used = np.isin(labels, classes) & (statistics.counts[labels] > 1)
-    means, count = statistics.centred_means, int(statistics.counts.sum())
+def scatter_shrinkage(space: Space, spreads: Floats, axes: Floats) -> float:
+    """From the eigenpairs of Sw in a space. The samples that every fit keeps are left out."""
+    data, means = space.data, space.statistics.centred_means
+    classes = _largest_classes(data.counts)
+    used = data.kept() & np.isin(data.indices, classes[data.counts[classes] > 1])
+    labels = data.indices[used]
     return LeftOut(
-        spreads * count,
-        (points[used] - means[labels[used]]) @ axes,
-        np.searchsorted(classes, labels[used]),
-        statistics.counts[classes],
+        spreads * data.count,
+        (space.coordinates(used) - means[labels]) @ axes,
+        np.searchsorted(classes, labels),
+        data.counts[classes],
         means[classes] @ axes,
-    ).best_shrinkage(count)
+    ).best_shrinkage(data.count)
 
 
 def gram_shrinkage(gram: Floats, labels: Integers) -> float:
     """From the Gram matrix (n, n). The ridge that suits a part of the samples is used for all."""
+    size = np.clip(len(gram) // 2, *GRAM_SIZES)
     in_play = np.flatnonzero(np.isin(labels, _largest_classes(np.bincount(labels))))
-    used = in_play[np.argsort(places_in_class(labels)[in_play], kind="stable")[:LARGEST_GRAM]]
+    used = in_play[np.argsort(places_in_class(labels)[in_play], kind="stable")[:size]]
     return left_out_of_gram(
         gram[np.ix_(used, used)], np.unique(labels[used], return_inverse=True)[1]
     ).best_shrinkage(len(gram))
@@ -115,11 +122,17 @@ def left_out_of_gram(gram: Floats, labels: Integers) -> LeftOut:
     residual_gram = gram - mean_by_sample[labels] - residual_by_mean[:, labels]
     spectrum, vectors = range_eigenpairs(residual_gram, np.trace(gram))
     means = residual_by_mean.T @ vectors / np.sqrt(spectrum)
-    outside = mean_by_mean - means @ means.T
-    beyond = np.maximum(np.diag(outside) + np.diag(outside)[:, None] - 2 * outside, 0)
+    beyond = mean_by_mean - means @ means.T
     spare = counts[labels] > 1
     residuals = vectors[spare] * np.sqrt(spectrum)
     return LeftOut(spectrum, residuals, labels[spare], counts, means, beyond)
+
+
+def _squared_gaps(products: Floats) -> Floats:
+    """Squared distances (..., C, C) from inner products."""
+    lengths = np.diagonal(products, axis1=-2, axis2=-1)[..., None]
+    gaps: Floats = np.maximum(lengths + lengths.mT - 2 * products, 0)
+    return gaps
 
 
 def _largest_classes(counts: Integers) -> Integers:

@@ -63,7 +63,7 @@ class Space:
         features = None
         if self.points is not None:
             features = self.points[:, : len(vectors)] @ vectors
-            axes = self._unscaled(combine(self.data.samples, axes))
+            axes = combine(self.data.samples, axes, self.scales)
         return Solution.of_axes(self.mean, self._unscaled(axes), features, strengths, chosen)
 
     def _unscaled(self, axes: Floats) -> Floats:

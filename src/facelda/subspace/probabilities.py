@@ -15,20 +15,6 @@ def log_softmax(scores: Floats) -> Floats:
     return normalised
 
 
-def _rivals(scores: Floats, labels: Integers) -> Integers:
-    """Each row's best class other than its own."""
-    is_own = labels[:, None] == np.arange(scores.shape[1])
-    rivals: Integers = np.where(is_own, -np.inf, scores).argmax(axis=1)
-    return rivals
-
-
-def margins(scores: Floats, labels: Integers) -> Floats:
-    """By how much (n,) each sample's own class outscores the best other one."""
-    rows = np.arange(len(labels))
-    lead: Floats = scores[rows, labels] - scores[rows, _rivals(scores, labels)]
-    return lead
-
-
 def brier_score(scores: Floats, labels: Integers, shares: Floats) -> float:
     """The squared error of the probabilities behind scores (n, C), averaged with `shares` (n,)."""
     errors = np.exp(log_softmax(scores))
@@ -50,7 +36,8 @@ def likeliest_factors(scores: Floats, labels: Integers, shares: Floats) -> Float
     scores /= sizes[:, None, None]
     # Half an error is imagined, as under Jeffreys' prior, so that n hits leave the factors finite.
     # It is made on a close call: the lower quartile of the margins.
-    rivals = scores[:, rows, _rivals(scores.sum(axis=0), labels)]
+    is_own = labels[:, None] == np.arange(scores.shape[2])
+    rivals = scores[:, rows, np.where(is_own, -np.inf, scores.sum(axis=0)).argmax(axis=1)]
     targets = 0.5 / (len(labels) + 1) * np.quantile(rivals, 0.75, axis=1)
 
     def loss(factors: Floats) -> tuple[float, Floats]:

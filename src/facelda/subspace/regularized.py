@@ -47,9 +47,7 @@ def regularized_lda(
 
     spreads, axes = eigenpairs(statistics.within)
     if amount is None:
-        kept = data.kept()
-        points = space.coordinates(kept)
-        amount = scatter_shrinkage(statistics, spreads, axes, points, data.indices[kept])
+        amount = scatter_shrinkage(space, spreads, axes)
     if rank(spreads, statistics.variance) < len(spreads):
         amount = max(amount, LEAST)
     whitening = ((1 - amount) * spreads[:, None] + amount) ** -0.5

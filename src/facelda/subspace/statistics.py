@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from .checks import check_squares
 
 # A difference of two sums of squares means nothing below this share of them.
 CANCELLED = 1e-10
+# Data whose squared mean is less than this many variances loses about one digit if it is
+# centred after its product. That spares a copy, and holds for most images.
+NEAR_ZERO = 16
 
 
 def scatter(left: Floats, right: Floats | None = None) -> Floats:
@@ -25,13 +28,17 @@ def scaled(stack: Floats, factors: Floats | Integers) -> Floats:
     return product
 
 
-def class_sums(samples: Floats, labels: Integers, n_classes: int) -> Floats:
-    """Add up the samples (n, ...) of each class: (n_classes, ...)."""
+def membership(labels: Integers, n_classes: int) -> Any:
+    """The sparse matrix (n_classes, n) that adds up the rows of each class."""
     count = len(labels)
     from scipy.sparse import csc_array  # slow to import, and identifying never needs it
 
-    membership = csc_array((np.ones(count), labels, np.arange(count + 1)), (n_classes, count))
-    sums: Floats = membership @ as_rows(samples)
+    return csc_array((np.ones(count), labels, np.arange(count + 1)), (n_classes, count))
+
+
+def class_sums(samples: Floats, labels: Integers, n_classes: int) -> Floats:
+    """Add up the samples (n, ...) of each class: (n_classes, ...)."""
+    sums: Floats = membership(labels, n_classes) @ as_rows(samples)
     return sums.reshape(n_classes, *samples.shape[1:])
 
 
@@ -181,15 +188,19 @@ def class_statistics(
     counts = np.bincount(labels)
     shape = samples.shape[1:]
     # Squaring halves the digits, so work near the centre of the data.
-    origin = exact_mean(spaced(samples))
+    few = spaced(samples)
+    origin = exact_mean(few)
+    is_central = samples.dtype == np.float64 and (origin**2 <= NEAR_ZERO * few.var(axis=0)).all()
+    if is_central:
+        origin[:] = 0
     sums = np.zeros((len(counts), *shape))
     squares = np.zeros(sums.shape) if spreads else None
     total = np.zeros((shape[-1], shape[-1]))
     left_total = np.zeros((shape[0], shape[0])) if two_sided else None
     # A block must outweigh the sums that it is added to.
-    enough = max(len(counts), 4 * shape[-1] ** 2 // origin.size)
+    enough = max(len(counts), (16 if is_central else 4) * shape[-1] ** 2 // origin.size)
     for block in blocks(len(samples), origin.size, at_least=enough):
-        centred = samples[block] - origin
+        centred = samples[block] if is_central else samples[block] - origin
         sums += class_sums(centred, labels[block], len(counts))
         total += scatter(centred)
         if left_total is not None:

@@ -5,7 +5,7 @@ import numpy as np
 from .arrays import Floats, Integers, blocks, squared_norms
 from .checks import check_squares
 from .scaling import target_scales
-from .statistics import class_sums
+from .statistics import membership
 from .training import TrainingSet
 
 # A Gaussian's kurtosis is 3. Up to this, a feature's tails count as ordinary.
@@ -31,19 +31,20 @@ def whitening_scales(data: TrainingSet, target: str) -> Floats:
 def _moments(samples: Floats, labels: Integers) -> Floats:
     """Each feature's mean, within-class variance, total variance and kurtosis: (4, d)."""
     count, sizes = len(samples), np.bincount(labels)
+    members, average = membership(labels, len(sizes)), np.full(count, 1 / count)
     mean, within, total, kurtosis = moments = np.empty((4, samples.shape[1]))
     # Blocks of an eighth of the usual size stay in the cache through all these passes.
     for block in blocks(samples.shape[1], 8 * count, at_least=64):
-        first = samples[0, block].astype(float)
-        centred = samples[:, block] - first
-        sums = class_sums(centred, labels, len(sizes))
-        shift = sums.sum(axis=0) / count
-        centred -= shift
-        mean[block], total[block] = first + shift, squared_norms(centred.T) / count
-        within[block] = total[block] - (sizes / count) @ (sums / sizes[:, None] - shift) ** 2
-        centred *= centred
-        centred *= 1 / total[block]
-        kurtosis[block] = squared_norms(centred.T) / count
+        mean[block] = average @ samples[:, block]
+        centred = samples[:, block] - mean[block]
+        sums = members @ centred
+        squares = np.square(centred, out=centred)
+        second = average @ squares
+        # The mean's rounding error must not pass for variance.
+        total[block] = second - (sums.sum(axis=0) / count) ** 2
+        within[block] = second - (1 / sizes / count) @ sums**2
+        squares *= 1 / total[block]
+        kurtosis[block] = squared_norms(squares.T) / count
     check_squares(total, samples)
     # What never varied among these samples is at least as rare as one in all of them.
     kurtosis[~np.isfinite(kurtosis)] = count

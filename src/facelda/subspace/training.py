@@ -161,8 +161,9 @@ class TrainingSet:
 
 def places_in_class(labels: Integers) -> Integers:
     """For each sample, the number of earlier samples of its class."""
-    order = np.argsort(labels, kind="stable")
     counts = np.bincount(labels)
+    # Small integers are sorted by radix, in linear time.
+    order = np.argsort(labels.astype(np.min_scalar_type(len(counts))), kind="stable")
     places = np.empty_like(order)
     places[order] = np.arange(len(labels)) - np.repeat(np.cumsum(counts) - counts, counts)
     return places
