@@ -1,8 +1,8 @@
 """Face sets as the papers use them: grey pixels from 0 to 255, of one size."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from typing import Self
 
@@ -68,6 +68,28 @@ class FaceSet:
     @property
     def usual_shape(self) -> tuple[int, int]:
         return Counter(picture.shape for picture in self.pictures).most_common(1)[0][0]
+
+    def only(self, chosen: Iterable[int]) -> Self:
+        """The pictures at these positions."""
+        pairs = [(self.pictures[i], self.names[i]) for i in chosen]
+        pictures, names = map(list, zip(*pairs, strict=True))
+        return replace(self, pictures=pictures, names=names)
+
+    def without_doubles(self) -> Self:
+        """Less anyone whose every picture is also filed under another name, with a notice."""
+        albums: dict[str, set[bytes]] = {}
+        for name, picture in zip(self.names, self.pictures, strict=True):
+            albums.setdefault(name, set()).add(picture.tobytes())
+        notices = list(self.notices)
+        for name, album in list(albums.items()):
+            others = [other for other in albums if other != name and album <= albums[other]]
+            if others:
+                del albums[name]
+                notices.append(
+                    f"In {self.source}, {name} is left out: its pictures are copies from {others[0]}."
+                )
+        kept = self.only(i for i, name in enumerate(self.names) if name in albums)
+        return replace(kept, notices=notices)
 
     def scaled(
         self, shape: tuple[int, int], crop: Callable[[Pixels], Pixels] = np.asarray

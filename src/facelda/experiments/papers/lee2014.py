@@ -21,6 +21,7 @@ LDA, PLAIN, WEIGHTED, GAIN = "LDA", "2D-LDA", "Weighted 2D-LDA", "Gain from weig
 COMPARED = {LDA: "fisherfaces", "2D-PCA": "2d-pca", PLAIN: "2d-lda", WEIGHTED: "weighted-2d-lda"}
 FIGURES = {"Table 2": "Figure 3", "Table 4": "Figure 4", "Table 5": "Figure 5"}
 LONGEST_SIDE = 160  # a quarter of India's 640 still has the 90 columns that the paper projects on
+INDIAN_PEOPLE = 61
 CLAIMED_LEAD, LEAD_TOLERANCE = 20, 5  # points
 
 
@@ -50,7 +51,9 @@ def reproduce(
         )
     else:
         faces = FaceSet.read(india, 10)
-        is_india = all(name.lower().startswith(("males/", "females/")) for name in faces.names)
+        is_india = _is_india(faces)
+        # One person under two names is the closest pair of classes, and would take all the weight.
+        faces = faces.without_doubles()
         if is_india:
             found.notices += faces.size_notices("Indian set", 37, 370)
         else:
@@ -71,6 +74,13 @@ def reproduce(
         if table.name in FIGURES
     ]
     return found
+
+
+def _is_india(faces: FaceSet) -> bool:
+    """Whether the folders are the Indian Face Database's: by sex, or its people numbered through."""
+    names = set(faces.names)
+    is_numbered = names == {str(number + 1) for number in range(INDIAN_PEOPLE)}
+    return is_numbered or all(name.lower().startswith(("males/", "females/")) for name in names)
 
 
 def _working_shape(shape: tuple[int, int]) -> tuple[int, int]:
