@@ -67,31 +67,29 @@ def orl_rows() -> Iterator[Row]:
 
 def yale_b_rows() -> Iterator[Row]:
     images, labels = load_faces("yaleb")
-    yield _beside_sklearn("Fisherfaces.fit, 2,400 × 8,064", images[:2400], labels[:2400])
+    yield from beside_sklearn("2,400 × 8,064", images[:2400], labels[:2400], ["svd"])
 
 
-def _beside_sklearn(work: str, images: np.ndarray, labels: np.ndarray, repeats: int = 5) -> Row:
-    samples = images.reshape(len(images), -1)
-    ours, theirs = Fisherfaces().fit, LinearDiscriminantAnalysis().fit
-    return compare(
-        work,
-        partial(ours, samples, labels),
-        "scikit-learn LDA",
-        partial(theirs, samples, labels),
-        repeats,
-    )
-
-
-def tall_rows() -> Iterator[Row]:
-    data = gaussian_classes(50_000, 512, 200)
+def beside_sklearn(
+    size: str, images: np.ndarray, labels: np.ndarray, solvers: list[str], repeats: int = 5
+) -> Iterator[Row]:
+    """Fits beside the fastest of these solvers. On wide data, all but svd take minutes."""
+    data = images.reshape(len(images), -1), labels
     peers = {
-        solver: best_seconds(partial(LinearDiscriminantAnalysis(solver=solver).fit, *data))
-        for solver in ("svd", "lsqr", "eigen")
+        solver: best_seconds(partial(LinearDiscriminantAnalysis(solver=solver).fit, *data), repeats)
+        for solver in solvers
     }
     fastest = min(peers, key=peers.__getitem__)
-    fit = partial(RegularizedLDA().fit, *data)
-    work = "RegularizedLDA.fit, 50,000 × 512"
-    yield Row(work, f"scikit-learn {fastest}", best_seconds(fit), peers[fastest], peak_mb(fit))
+    for model in (Fisherfaces(), RegularizedLDA(), RegularizedLDA(rule="gaussian")):
+        work, fit = f"{model}.fit, {size}".replace("()", ""), partial(model.fit, *data)
+        seconds = best_seconds(fit, repeats)
+        yield Row(work, f"scikit-learn {fastest}", seconds, peers[fastest], peak_mb(fit))
+
+    def calibrated() -> np.ndarray:
+        return model.fit(*data).predict_proba(data[0][:1])
+
+    work, seconds = f"The same and its first prediction, {size}", best_seconds(calibrated, repeats)
+    yield Row(work, f"scikit-learn {fastest}", seconds, peers[fastest], peak_mb(calibrated))
 
 
 def product_rows(size: str, images: np.ndarray, labels: np.ndarray) -> Iterator[Row]:

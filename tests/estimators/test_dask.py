@@ -7,7 +7,7 @@ from distributed import Client
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 
-from facelda import ParameterError, RegularizedLDA
+from facelda import ParameterError, RegularizedLDA, TwoDPCA
 from tests.subspace.naive import TALL, WIDE, make_images, make_rows
 
 
@@ -31,6 +31,27 @@ def test_a_cluster_gives_the_in_memory_projection(estimator, shape, count):
     assert (features.shape, predicted.shape) == (expected.shape, names.shape)
     assert_allclose(features.compute(), expected, atol=1e-6)
     assert_array_equal(predicted.compute(), estimator.predict(images))
+
+
+@pytest.mark.parametrize("rule", ["gaussian", "neighbors"])
+@pytest.mark.parametrize("counts", [[9, 8], [700, 40, 400]], ids=["two", "more than are kept"])
+def test_probabilities_are_lazy_and_the_gaussian_ones_are_those_in_memory(rule, counts):
+    rows, labels = make_rows(WIDE, counts)
+    lazy = da.from_array(rows, chunks=(len(rows) // 3, -1))
+    model = RegularizedLDA(rule=rule).fit(lazy, labels)
+    peer = clone(model).fit(rows, labels) if rule == "gaussian" else model
+    for method in ("predict", "predict_proba", "predict_log_proba", "decision_function"):
+        found, expected = getattr(model, method)(lazy), getattr(peer, method)(rows)
+        assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+        assert_allclose(found.compute(), expected, rtol=1e-6, atol=1e-9)
+
+
+def test_lazy_outputs_turn_back_into_lazy_images():
+    images, labels = make_images(TALL)
+    model = TwoDPCA().fit(images, labels)
+    restored = model.inverse_transform(model.transform(da.from_array(images, chunks=10)))
+    assert restored.shape == images.shape
+    assert_allclose(restored.compute(), images)
 
 
 def test_split_features_and_unknown_or_empty_chunks():

@@ -11,7 +11,15 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from facelda import FaceldaError, Fisherfaces, OptimizedLDA, ParameterError, RegularizedLDA, TwoDLDA
+from facelda import (
+    Eigenfaces,
+    FaceldaError,
+    Fisherfaces,
+    OptimizedLDA,
+    ParameterError,
+    RegularizedLDA,
+    TwoDLDA,
+)
 from facelda.subspace.methods import METHODS
 from tests.subspace.naive import TALL, WIDE, make_images, make_rows
 
@@ -100,6 +108,13 @@ def test_bad_values_are_refused(estimator, shape, bad):
         (lambda X, y: Fisherfaces().fit([X[0], X[1].T], y[:2]), "shape"),
         (lambda X, y: Fisherfaces().fit(csr_array(X[0]), y[:6]), "[Ss]parse"),
         (lambda X, y: Fisherfaces(metric="city").fit(X, y), "'cosine'"),
+        (lambda X, y: Fisherfaces().predict_proba(X), "not fitted"),
+        (lambda X, y: Fisherfaces(rule="vote").fit(X, y), "'gaussian'"),
+        (lambda X, y: Fisherfaces(priors=[0.5, 0.5]).fit(X, y), "5 numbers"),
+        (lambda X, y: Fisherfaces(priors=[2, -1, 0, 0, 0]).fit(X, y), "none negative"),
+        (lambda X, y: Fisherfaces(priors=[1, [1, 1]]).fit(X, y), "5 numbers"),
+        (lambda X, y: Fisherfaces(priors="equal").fit(X, y), "5 numbers"),
+        (lambda X, y: Eigenfaces(3).fit(X, y).inverse_transform(X[0]), "8 columns.* 3"),
         (lambda X, y: Fisherfaces(n_neighbors=26).fit(X, y), "26 .* to 25"),
         (lambda X, y: Fisherfaces().fit(X, y).predict(X.mT), r"\(8, 6\), and were \(6, 8\)"),
         (lambda X, y: Fisherfaces().fit(X, y).transform(X[:, 1:]), "40 features"),

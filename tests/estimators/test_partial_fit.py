@@ -31,6 +31,14 @@ def test_partial_fit_continues_from_fit_and_from_a_prediction(estimator):
     assert_allclose(estimator.components_, whole.components_, atol=1e-6)
 
 
+def test_batches_give_the_gaussian_probabilities_of_one_fit(estimator):
+    images, labels = make_images(TALL, counts=[600, 30, 500, 8, 1])
+    whole = clone(estimator.set_params(rule="gaussian")).fit(images, labels)
+    estimator.partial_fit(images[:900], labels[:900]).predict_proba(images[:1])
+    estimator.partial_fit(images[900:], labels[900:])
+    assert_allclose(estimator.predict_proba(images), whole.predict_proba(images), atol=1e-7)
+
+
 def test_auto_chooses_as_one_fit_does():
     rows, labels = make_rows((10, 12), counts=[30] * 6)
     model = OptimizedLDA()

@@ -104,6 +104,19 @@ def test_the_indian_layout_is_read_in_colour_at_its_own_size(faces, tmp_path):
     assert all(words in notices for words in ("broken.jpg", "has 3 people", "download orl"))
 
 
+def test_the_numbered_indian_copy_is_known_and_its_doubled_person_left_out(faces):
+    found = lee2014.reproduce(india=faces / "india", repeats=1, n_jobs=1)
+    assert found.tables[0].caption == "4 training images on India, at 48×64"
+    notices = "\n".join(found.notices)
+    assert "12 is left out: its photos are copies from 27" in notices
+    assert "has 60 people and 665 photos" in notices
+
+
+def test_of_two_names_with_the_same_pictures_one_stays():
+    pictures = [np.full((2, 2), shade, np.uint8) for shade in (1, 2, 1, 2, 2, 3)]
+    assert FaceSet("", pictures, list("aabbcc"), []).without_doubles().names == list("bbcc")
+
+
 def test_the_downloaded_orl_is_found(faces, tmp_path, monkeypatch):
     monkeypatch.setenv("FACELDA_MODELS", str(tmp_path))
     with pytest.raises(SourceError, match="facelda download orl"):

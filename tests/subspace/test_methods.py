@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
-from scipy import linalg
+from scipy import linalg, stats
 from scipy.spatial.distance import pdist
 
 from facelda import ParameterError
@@ -51,19 +51,35 @@ def test_direct_lda_whitens_between_then_spheres_within(shape, shrinkage):
 
 
 @shapes
+@pytest.mark.parametrize("target", ["diagonal", "sphere"])
 @pytest.mark.parametrize("weighting", ["uniform", "inverse-distance", "kullback-leibler"])
-def test_regularized_lda_whitens_the_shrunk_scatter(shape, weighting):
+def test_regularized_lda_whitens_the_shrunk_scatter(shape, target, weighting):
     rows, labels = make_rows(shape)
+    rows[0, 0] += 40  # heavy tails
     weight = {
         "uniform": naive.inverse_distance(0),
         "inverse-distance": naive.inverse_distance(2),
         "kullback-leibler": naive.kullback_leibler(rows, labels, 2),
     }[weighting]
     within = naive.within(rows, labels)
-    sphere = np.eye(len(within)) * np.trace(within) / principal_axes(rows).shape[1]
-    expected = naive.leading(naive.between(rows, labels, weight), 4, 0.8 * within + 0.2 * sphere)
-    found = METHODS["regularized-lda"](rows, labels, shrinkage=0.2, weighting=weighting)
-    assert_same_axes(found.axes, expected)
+    variances = np.maximum(np.diag(within), rows.var(axis=0) / len(rows))
+    diagonal = {
+        "diagonal": variances * np.maximum(stats.kurtosis(rows, fisher=False) / 4, 1),
+        "sphere": np.full(len(within), variances.mean()),
+    }[target]
+    between = naive.between(rows, labels, weight)
+    expected = naive.leading(between, 4, 0.8 * within + 0.2 * np.diag(diagonal))
+    parameters = {"shrinkage": 0.2, "target": target, "weighting": weighting}
+    assert_same_axes(METHODS["regularized-lda"](rows, labels, **parameters).axes, expected)
+
+
+def test_fisherfaces_stays_in_the_span_of_redundant_features():
+    rows, labels = make_rows(TALL)
+    rows = np.column_stack([rows, 5 * rows[:, 0] - rows[:, 1], np.ones(25)])
+    pca = principal_axes(rows)[:, :9]
+    between, within = (scatter(rows @ pca, labels) for scatter in (naive.between, naive.within))
+    expected = naive.unit(pca @ naive.leading(between, 4, within))
+    assert_same_axes(METHODS["fisherfaces"](rows, labels).axes, expected)
 
 
 def naive_2d(name, images, labels):
@@ -187,6 +203,7 @@ def test_small_blocks_change_nothing(name, monkeypatch):
         ("optimized-lda", {"n_eigenvectors": 21, "scatter": "within"}, "=21 .* to 20"),
         ("optimized-lda", {"scatter": "both"}, "'total', 'within'"),
         ("regularized-lda", {"shrinkage": 2}, "shrinkage=2 .* 0 to 1"),
+        ("regularized-lda", {"target": "cube"}, "'cube' .* 'sphere'"),
         ("weighted-lda", {"weighting": "near"}, "'near' .* 'apac'"),
         ("weighted-lda", {"weighting": np.negative}, "at least 0"),
         ("weighted-lda", {"weighting": np.zeros_like}, "the weight 0"),

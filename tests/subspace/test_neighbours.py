@@ -20,6 +20,16 @@ def test_nearest_agrees_with_sorting_all_distances(metric, block_entries, monkey
     assert_allclose(squared_distances(probes, gallery), cdist(probes, gallery) ** 2)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("unit", [1e-25, 1e20])
+def test_rows_whose_squares_leave_float32(metric, unit):
+    rows = (np.random.default_rng(0).normal(size=(40, 6)) * unit).astype(np.float32)
+    expected = cdist(rows[:10], rows[10:], metric)
+    indices, distances = nearest(rows[:10], rows[10:], 1, metric)
+    assert_array_equal(indices.ravel(), expected.argmin(axis=1))
+    assert_allclose(distances.ravel(), expected.min(axis=1), rtol=1e-4)
+
+
 def test_a_row_of_zeros_has_cosine_zero_and_ties_go_to_the_earlier_row():
     indices, distances = nearest(np.zeros((1, 2)), np.array([[1.0, 0], [0, 0]]), 2, "cosine")
     assert (indices.tolist(), distances.tolist()) == ([[0, 1]], [[1, 1]])

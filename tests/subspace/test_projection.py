@@ -27,6 +27,12 @@ def test_images_and_rows_become_rows_of_their_own_type(projection, formula, dtyp
     assert restored.transform(IMAGES[:0]).shape == (0, len(expected[0]))
 
 
+@pytest.mark.parametrize(("projection", "formula"), FORMS)
+def test_transposed_is_the_transpose_of_the_map(projection, formula):
+    matrix = np.array([formula(pixel).ravel() for pixel in np.eye(20).reshape(20, 4, 5)])
+    assert_allclose(projection.transposed(np.eye(projection.n_outputs)), matrix.T)
+
+
 def test_basis_images():
     assert_allclose(FORMS[0][0].basis_images((4, 5))[1].ravel(), FLAT[:, 1])
     assert_allclose(FORMS[1][0].basis_images()[1], MEAN @ np.outer(RIGHT[:, 1], RIGHT[:, 1]))

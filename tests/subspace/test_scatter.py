@@ -50,6 +50,14 @@ def test_samples_can_be_taken_out_of_statistics():
     assert_describes(whole.merged(part, sign=-1), images[~out], labels[~out])
 
 
+def test_a_feature_that_varied_only_in_the_samples_taken_out_is_constant():
+    rows, labels = make_rows(TALL)
+    rows[1:, 2] = 0.1
+    rest = class_statistics(rows, labels).without(rows[:1], labels[:1])
+    assert rest.variances[2] == 0
+    assert_allclose(rest.within, naive.within(rows[1:], labels[1:]), atol=1e-12)
+
+
 def test_float32_far_from_zero_is_summed_in_float64():
     rows, labels = make_rows(TALL)
     single = (rows + 1e5).astype(np.float32)

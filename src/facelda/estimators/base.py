@@ -101,7 +101,7 @@ class SubspaceEstimator(
         return self._scored(X, Scorer.predict_log_proba, len(self.priors_))
 
     def decision_function(self, X: Any) -> Any:
-        """Log-probabilities (n, C) up to a constant; for two classes, the second's log-odds (n,)."""
+        """Log-probabilities (n, C) up to a constant; for two classes, the log-odds (n,)."""
         count = len(self.priors_)
         return self._scored(X, Scorer.decision_function, *([] if count == 2 else [count]))
 
@@ -243,7 +243,7 @@ class Reconstructing(SubspaceEstimator):
     """An estimator whose axes are orthonormal."""
 
     def inverse_transform(self, X: Any) -> Any:
-        """The samples that the axes make of outputs X (n, outputs), shaped as they were in `fit`."""
+        """Reconstruct samples, shaped as they were in `fit`, from their outputs (n, outputs)."""
         projection = self.projection_
         features = checked_outputs(X, projection.n_outputs)
         function = partial(reconstruct, projection=projection, shape=self._sample_shape)

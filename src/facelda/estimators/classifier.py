@@ -1,21 +1,21 @@
 """A learnt projection, and the rule by which it names a class."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
 from facelda.errors import ParameterError
-from facelda.subspace.arrays import Floats, Labels
+from facelda.subspace.arrays import Floats, Labels, as_rows
 from facelda.subspace.calibration import Calibration
 from facelda.subspace.checks import check_choice, check_count, check_finite
-from facelda.subspace.folds import cross_validated
-from facelda.subspace.gallery import Gallery
+from facelda.subspace.folds import Fold, cross_validated
+from facelda.subspace.gallery import Gallery, Neighbours
 from facelda.subspace.methods import METHODS
 from facelda.subspace.neighbours import METRICS
 from facelda.subspace.probabilities import log_softmax
 from facelda.subspace.projection import Projection
+from facelda.subspace.statistics import spaced
 from facelda.subspace.training import Solution, TrainingSet
 
 RULES = ("neighbors", "gaussian")
@@ -40,8 +40,11 @@ class Rule:
 
     def class_priors(self, data: TrainingSet) -> Floats:
         """(C,), of sum 1. By default, the classes' shares of the training samples."""
-        weights = np.asarray(data.counts if self.priors is None else self.priors)
-        fits = weights.shape == data.classes.shape and weights.dtype.kind in "iuf"
+        try:
+            weights = np.asarray(data.counts if self.priors is None else self.priors, float)
+        except (TypeError, ValueError):
+            weights = np.empty(0)
+        fits = weights.shape == data.classes.shape
         if not (fits and weights.min() >= 0 and 0 < weights.sum() < np.inf):
             raise ParameterError(
                 f"priors={self.priors!r} must be {len(data.classes)} numbers, one for each class, "
@@ -56,22 +59,23 @@ class Scorer:
     """All that prediction needs, and so all that travels to a Dask worker.
 
     Attributes:
+        search: None under the Gaussian rule.
         calibration: None where only the neighbours' vote is asked for.
         prior_shift: (C,), the logarithm of each prior over the class's share of the training set.
     """
 
     projection: Projection
-    gallery: Gallery
     classes: Labels
-    rule: Rule
+    search: Neighbours | None
     calibration: Calibration | None
     prior_shift: Floats
 
     def predict(self, samples: Floats) -> Labels:
-        if self.calibration is not None:
-            return self.classes[self._scores(samples).argmax(axis=1)]
-        probes = project(samples, self.projection)
-        return self.classes[self.gallery.vote(probes, self.rule.n_neighbors, self.rule.metric)]
+        if self.search is not None and self.calibration is None:
+            winners = self.search.winners(project(samples, self.projection))
+        else:
+            winners = self._scores(samples).argmax(axis=1)
+        return self.classes[winners]
 
     def decision_function(self, samples: Floats) -> Floats:
         scores = self._scores(samples)
@@ -86,22 +90,18 @@ class Scorer:
     def coefficients(self) -> tuple[Floats, Floats]:
         """The Gaussian rule's `decision_function` as weights of the features, and intercepts."""
         assert self.calibration is not None
-        linear = self.calibration.linear
-        weights = self.projection.transposed(linear.weights)
-        intercepts = linear.offsets + self.prior_shift - weights @ self.projection.mean.ravel()
+        linear, [factor] = self.calibration.gaussian, self.calibration.factors
+        weights = self.projection.transposed(factor * linear.weights)
+        intercepts = factor * linear.offsets + self.prior_shift
+        intercepts -= weights @ self.projection.mean.ravel()
         if len(self.classes) == 2:
             return np.diff(weights, axis=0), np.diff(intercepts)
         return weights, intercepts
 
     def _scores(self, samples: Floats) -> Floats:
         assert self.calibration is not None
-        probes, rule = project(samples, self.projection), self.rule
-        if rule.is_gaussian:
-            return self.calibration.linear(probes) + self.prior_shift
-        scores = self.calibration.neighbour_scores(
-            probes, self.gallery, rule.n_neighbors, rule.metric
-        )
-        return scores + self.prior_shift
+        probes = project(samples, self.projection)
+        return self.calibration.scores(probes, self.search) + self.prior_shift
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +111,8 @@ class Classifier:
     Attributes:
         data: the training set, compacted.
         is_thinned: whether the gallery holds only the first samples of each class.
+        fingerprint: a few values of `data`, which may be the caller's own array.
+        calibrations: those made so far, by the settings of the neighbour search.
     """
 
     method: str
@@ -119,6 +121,8 @@ class Classifier:
     solution: Solution
     gallery: Gallery
     is_thinned: bool
+    fingerprint: Floats
+    calibrations: dict[object, Calibration] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, method: str, parameters: dict[str, Any], data: TrainingSet, rule: Rule) -> Self:
@@ -128,36 +132,42 @@ class Classifier:
         is_thinned = data.summary is not None or (rule.is_gaussian and not data.is_wide)
         gallery = Gallery.of(solution, data, is_thinned)
         check_count("n_neighbors", rule.n_neighbors, len(gallery.rows), "the gallery's size")
-        return cls(method, parameters, data.compacted(), solution, gallery, is_thinned)
+        small = data.compacted()
+        return cls(method, parameters, small, solution, gallery, is_thinned, _fingerprint(small))
 
     def scorer(self, rule: Rule, needs_scores: bool) -> Scorer:
-        priors = np.maximum(rule.class_priors(self.data), np.finfo(float).tiny)
-        shift = np.log(priors / (self.data.counts / self.data.count))
-        is_plain_vote = not (needs_scores or rule.is_gaussian or rule.priors is not None)
-        metric = None if rule.is_gaussian else rule.metric
-        if not is_plain_vote and metric not in self._calibrations:
-            self._calibrations[metric] = self._calibrated(metric)
-        calibration = None if is_plain_vote else self._calibrations[metric]
-        projection = self.solution.projection
-        return Scorer(projection, self.gallery, self.data.classes, rule, calibration, shift)
+        with np.errstate(divide="ignore"):  # a prior of 0 rules its class out
+            shift = np.log(rule.class_priors(self.data) / (self.data.counts / self.data.count))
+        search = None
+        if not rule.is_gaussian:
+            search = Neighbours(self.gallery, rule.n_neighbors, rule.metric)
+        is_plain_vote = search and not needs_scores and rule.priors is None
+        calibration = None if is_plain_vote else self._calibration(search)
+        return Scorer(self.solution.projection, self.data.classes, search, calibration, shift)
 
-    @cached_property
-    def _calibrations(self) -> dict[str | None, Calibration]:
-        """By the neighbours' metric; None for the Gaussian rule."""
-        return {}
+    def _calibration(self, search: Neighbours | None) -> Calibration:
+        key = search and (search.count, search.metric)
+        if key not in self.calibrations:
+            if not np.array_equal(self.fingerprint, _fingerprint(self.data)):
+                raise ParameterError(
+                    "The training array has changed since fit, and calibration needs it as it was; "
+                    "fit on a copy."
+                )
+            parameters = self.parameters
+            if "shrinkage" in parameters:  # the folds must be as confident as the whole
+                parameters = parameters | self.solution.chosen
+            folds = cross_validated(self.data, METHODS[self.method].solve, parameters)
+            searches = None if search is None else [self._within(fold, search) for fold in folds]
+            self.calibrations[key] = Calibration.fit(self.solution, self.data, folds, searches)
+        return self.calibrations[key]
 
-    def _calibrated(self, metric: str | None) -> Calibration:
-        parameters = self.parameters
-        if "shrinkage" in parameters:  # the folds must be as confident as the whole
-            parameters = parameters | self.solution.chosen
-        folds = cross_validated(self.data, METHODS[self.method].solve, parameters)
-        closeness = None
-        if metric is not None:
-            closeness = [
-                Gallery.of(fold.solution, fold.rest, self.is_thinned).closeness(fold.probes, metric)
-                for fold in folds
-            ]
-        return Calibration.fit(self.solution, self.data, folds, closeness)
+    def _within(self, fold: Fold, search: Neighbours) -> Neighbours:
+        gallery = Gallery.of(fold.solution, fold.rest, self.is_thinned)
+        return Neighbours(gallery, min(search.count, len(gallery.rows)), search.metric)
+
+
+def _fingerprint(data: TrainingSet) -> Floats:
+    return spaced(as_rows(data.samples).T).copy()
 
 
 @np.errstate(invalid="ignore", over="ignore")

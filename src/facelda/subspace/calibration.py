@@ -7,18 +7,18 @@ import numpy as np
 
 from .arrays import Floats
 from .folds import Fold, held_out_labels
-from .gallery import Gallery
+from .gallery import Neighbours
 from .gaussian import GaussianRule, Gaussians, LinearScores
-from .probabilities import led_by, likeliest_factors, log_softmax
+from .probabilities import led_by, likeliest_factors
 from .training import Solution, TrainingSet
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Log-probabilities are, up to a constant, `linear` plus `sharpness` times the closeness."""
+    """Log-probabilities, up to a constant, as kinds of evidence times positive `factors`."""
 
-    linear: LinearScores
-    sharpness: float
+    gaussian: LinearScores
+    factors: Floats
 
     @classmethod
     def fit(
@@ -26,23 +26,28 @@ class Calibration:
         solution: Solution,
         data: TrainingSet,
         folds: list[Fold],
-        closeness: list[Floats] | None,
+        searches: list[Neighbours] | None,
     ) -> Self:
-        """`closeness` is that of each fold's probes to its gallery; the Gaussian rule has none."""
-        rule, factors = GaussianRule(), np.ones(2)
+        """`searches` has the neighbour rule of each fold, or is None for the Gaussian rule."""
+        rule = GaussianRule()
+        factors: Floats = np.ones(1 if searches is None else 3)
         if folds:
             rule, scores = GaussianRule.fit(folds, data.counts)
-            kinds = [scores] if closeness is None else [scores, np.vstack(closeness)]
-            factors[: len(kinds)] = likeliest_factors(
-                np.stack(kinds), *held_out_labels(folds, data.counts)
-            )
-        linear = rule.scores(Gaussians(solution, data), data.counts / data.count)
-        linear = LinearScores(factors[0] * linear.weights, factors[0] * linear.offsets)
-        return cls(linear, 0.0 if closeness is None else float(factors[1]))
+            evidence = [
+                _evidence(fold.probes, scores[i], searches[i] if searches else None)
+                for i, fold in enumerate(folds)
+            ]
+            factors = likeliest_factors(np.hstack(evidence), *held_out_labels(folds, data.counts))
+        return cls(rule.scores(Gaussians(solution, data), data.counts / data.count), factors)
 
-    def neighbour_scores(
-        self, probes: Floats, gallery: Gallery, n_neighbors: int, metric: str
-    ) -> Floats:
-        """Log-probabilities (n, C) in which the class that the neighbours vote for comes first."""
-        scores = self.linear(probes) + self.sharpness * gallery.closeness(probes, metric)
-        return led_by(log_softmax(scores), gallery.vote(probes, n_neighbors, metric))
+    def scores(self, probes: Floats, search: Neighbours | None) -> Floats:
+        """(n, C), for projected samples (n, outputs)."""
+        return np.tensordot(self.factors, _evidence(probes, self.gaussian(probes), search), 1)
+
+
+def _evidence(probes: Floats, gaussian: Floats, search: Neighbours | None) -> Floats:
+    """(kinds, n, C). The neighbours name the class; the other kinds tell only how clear that is."""
+    if search is None:
+        return gaussian[None]
+    winners, votes = search.votes(probes)
+    return np.stack([led_by(gaussian, winners), led_by(search.closeness(probes), winners), votes])

@@ -70,7 +70,7 @@ def restricted(scatter: Floats, axes: Floats) -> Floats:
 
 def fisher_ratios(between: Floats, within: Floats, trace: float, axes: Floats) -> Floats:
     """The ratio (k,) of the scatters along unit axes (n, k); rounding error stands in for zero."""
-    gaps, spreads = (np.vecdot(axes, matrix @ axes, axis=0) for matrix in (between, within))
+    gaps, spreads = (np.sum(axes * (matrix @ axes), axis=0) for matrix in (between, within))
     ratios: Floats = np.maximum(gaps, 0) / np.maximum(spreads, tolerance(trace, len(axes)) or 1)
     return ratios
 

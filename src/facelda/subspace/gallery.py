@@ -1,4 +1,4 @@
-"""The projected samples among which the nearest-neighbour rule looks."""
+"""The nearest-neighbour rule, and the projected samples among which it looks."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -34,6 +34,10 @@ class Gallery:
             means = projection.transform(data.statistics.means[larger])
             rows = np.vstack([_projected(data.samples[first], projection), means])
             labels = np.concatenate([labels[first], larger])
+        elif data.summary is not None:  # a stand-in for all samples, so in their proportions
+            share = (np.bincount(labels) / data.counts).min()
+            chosen = places_in_class(labels) < share * data.counts[labels]
+            rows, labels = _projected(data.samples[chosen], projection), labels[chosen]
         elif solution.features is None:
             rows = _projected(data.samples, projection)
         else:
@@ -42,19 +46,39 @@ class Gallery:
             rows = rows.astype(np.float32, copy=False)
         return cls(rows, labels)
 
-    def vote(self, probes: Floats, n_neighbors: int, metric: str) -> Integers:
-        return vote(self.labels[nearest(probes, self.rows, n_neighbors, metric)[0]])
 
-    def closeness(self, probes: Floats, metric: str) -> Floats:
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """The nearest-neighbour rule: `count` rows of a gallery vote, as found by `metric`."""
+
+    gallery: Gallery
+    count: int
+    metric: str
+
+    def winners(self, probes: Floats) -> Integers:
+        return vote(self._voters(probes))
+
+    def votes(self, probes: Floats) -> tuple[Integers, Floats]:
+        """The winners (n,) and the votes (n, C), in which half a vote more settles their ties."""
+        voters, rows = self._voters(probes), np.arange(len(probes))
+        winners, votes = vote(voters), np.zeros((len(probes), self.gallery.labels.max() + 1))
+        np.add.at(votes, (rows[:, None], voters), 1)
+        votes[rows, winners] += 0.5
+        return winners, votes
+
+    def _voters(self, probes: Floats) -> Integers:
+        return self.gallery.labels[nearest(probes, self.gallery.rows, self.count, self.metric)[0]]
+
+    def closeness(self, probes: Floats) -> Floats:
         """Minus the logarithm of the squared distance to each class's nearest row: (n, C).
 
         That is the nearest-neighbour estimate of the class's log-density, but for a factor.
         """
-        order = np.argsort(self.labels, kind="stable")
-        rows, probes = self.rows[order].astype(float, copy=False), probes.astype(float)
-        if metric == "cosine":
+        order = np.argsort(self.gallery.labels, kind="stable")
+        rows, probes = self.gallery.rows[order].astype(float, copy=False), probes.astype(float)
+        if self.metric == "cosine":
             rows, probes = unit_rows(rows), unit_rows(probes)
-        starts = class_starts(self.labels[order])
+        starts = class_starts(self.gallery.labels[order])
         squares = np.empty((len(probes), len(starts)))
         for block in blocks(len(probes), len(rows), at_least=16):
             distances = squared_distances(probes[block], rows)

@@ -90,14 +90,14 @@ class GaussianRule:
         return LinearScores(self.confidence * templates, offsets)
 
     @classmethod
-    def fit(cls, folds: list[Fold], counts: Integers) -> tuple[Self, Floats]:
-        """The rule that suits the held-out samples, and their scores (n, C) under it."""
+    def fit(cls, folds: list[Fold], counts: Integers) -> tuple[Self, list[Floats]]:
+        """The rule that suits the held-out samples, and each fold's scores (n, C) under it."""
         labels, shares = held_out_labels(folds, counts)
         models = [(Gaussians(fold.solution, fold.rest), fold) for fold in folds]
         uncertainties = np.hstack([classes.uncertainties[fold.labels] for classes, fold in models])
         own, frequencies = (np.arange(len(labels)), labels), counts / counts.sum()
 
-        def matched(ridge: float) -> tuple[Self, Floats]:
+        def matched(ridge: float) -> tuple[Self, list[Floats]]:
             """Match the moments of the templates' products with samples and with their means."""
             found, expected = np.concatenate(
                 [
@@ -116,10 +116,11 @@ class GaussianRule:
             variance = mean((found - reach * expected) ** 2 @ frequencies) / length + EPSILON
             rule = cls(ridge, shortfall / (mean(uncertainties) or 1), reach / variance)
             scores = [rule.scores(classes, frequencies)(fold.probes) for classes, fold in models]
-            return rule, np.vstack(scores)
+            return rule, scores
 
         ridges = RIDGES if folds[0].solution.target else [1.0]
-        return min(map(matched, ridges), key=lambda match: brier_score(match[1], labels, shares))
+        matches = [matched(float(ridge)) for ridge in ridges]
+        return min(matches, key=lambda match: brier_score(np.vstack(match[1]), labels, shares))
 
 
 def _projected(solution: Solution, data: TrainingSet) -> ClassStatistics:

@@ -118,7 +118,7 @@ def direct_lda(
 def fisher_vectors(
     statistics: ClassStatistics, between: Floats, variances: Floats, axes: Floats | None = None
 ) -> tuple[Floats, Floats]:
-    """Unit-length discriminants (r, at most C - 1) within orthonormal axes (r, e), and their ratios.
+    """Unit-length discriminants (r, at most C - 1) within orthonormal axes (r, e), and ratios.
 
     The axes, by default the first e coordinates, are eigenvectors of Sw plus any between-class
     scatter, and `variances` (e,) are the eigenvalues. All solutions then lie in the span of the

@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from facelda.errors import ParameterError
 
@@ -38,7 +39,7 @@ class Space:
     points: Floats | None = None
     scales: Floats | None = None
 
-    def coordinates(self, chosen: np.ndarray) -> Floats:
+    def coordinates(self, chosen: NDArray[np.bool_]) -> Floats:
         """The coordinates (m, r) of the chosen training samples."""
         if self.points is not None:
             return self.points[chosen]

@@ -4,9 +4,6 @@ import numpy as np
 
 from .arrays import Floats, Integers, squared_norms
 
-# How far the logarithm of the chosen class's probability stands above those it ties with.
-TIE_BREAK = 1e-6
-
 
 def log_softmax(scores: Floats) -> Floats:
     """Log-probabilities (n, C) that differ as the scores do."""
@@ -57,17 +54,9 @@ def likeliest_factors(scores: Floats, labels: Integers, shares: Floats) -> Float
     return factors
 
 
-def led_by(logs: Floats, winners: Integers) -> Floats:
-    """The nearest log-probabilities (n, C) in which each row's winner (n,) is the likeliest.
-
-    The winner and the classes above it share their probability evenly.
-    """
-    rows = np.arange(len(logs))
-    others = np.exp(logs)
-    own = others[rows, winners, None]
-    others[rows, winners] = 0
-    pooled = np.hstack([own, np.sort(others, axis=1)[:, :0:-1]]).cumsum(axis=1)
-    level = np.log((pooled / np.arange(1, logs.shape[1] + 1)).max(axis=1))
-    logs = np.minimum(logs, level[:, None] - TIE_BREAK)
-    logs[rows, winners] = level
-    return log_softmax(logs)
+def led_by(scores: Floats, winners: Integers) -> Floats:
+    """Scores (n, C) in which each row's winner (n,) has changed places with the best."""
+    rows, best = np.arange(len(scores)), scores.argmax(axis=1)
+    swapped = scores.copy()
+    swapped[rows, winners], swapped[rows, best] = scores[rows, best], scores[rows, winners]
+    return swapped

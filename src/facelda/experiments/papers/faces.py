@@ -86,7 +86,7 @@ class FaceSet:
             if others:
                 del albums[name]
                 notices.append(
-                    f"In {self.source}, {name} is left out: its pictures are copies from {others[0]}."
+                    f"In {self.source}, {name} is left out: its photos are copies from {others[0]}."
                 )
         kept = self.only(i for i, name in enumerate(self.names) if name in albums)
         return replace(kept, notices=notices)

@@ -77,7 +77,7 @@ def reproduce(
 
 
 def _is_india(faces: FaceSet) -> bool:
-    """Whether the folders are the Indian Face Database's: by sex, or its people numbered through."""
+    """Whether the folders are the Indian Face Database's: by sex, or numbered through."""
     names = set(faces.names)
     is_numbered = names == {str(number + 1) for number in range(INDIAN_PEOPLE)}
     return is_numbered or all(name.lower().startswith(("males/", "females/")) for name in names)

@@ -1,6 +1,6 @@
 """RegularizedLDA beside each of scikit-learn's solvers, on sets that are not faces.
 
-python -m benchmarks.tables_beside_sklearn
+python -m benchmarks.tabular
 """
 
 import time
@@ -13,8 +13,8 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedShuffleSplit
 from threadpoolctl import threadpool_limits
 
-from benchmarks.table_sets import SETS
 from benchmarks.tables import print_markdown
+from benchmarks.tabular_sets import SETS
 from facelda import RegularizedLDA
 
 SPLITS = 20
