@@ -21,7 +21,7 @@ WORKER_MB = 500
 def rows() -> Iterator[Row]:
     yield from orl_rows()
     yield from yale_b_rows()
-    yield from tall_rows()
+    yield from beside_sklearn("50,000 × 512", *tall_images(), ["svd", "lsqr", "eigen"])
     yield from product_rows("ORL", *load_faces("orl"))
     yield from product_rows("50,000 × 512", *tall_images())
     yield from block_rows()
@@ -55,7 +55,6 @@ def orl_rows() -> Iterator[Row]:
     crops = list(images.astype(np.uint8))
     work, fit = "Fisherfaces.fit, ORL", partial(ours.fit, images, labels)
     yield compare(work, fit, "OpenCV", partial(opencv.train, crops, labels), repeats=15)
-    yield _beside_sklearn(work, images, labels, repeats=15)
     yield compare(
         "Fisherfaces.predict, 400 images",
         partial(ours.predict, images),
@@ -63,6 +62,7 @@ def orl_rows() -> Iterator[Row]:
         lambda: [opencv.predict(crop) for crop in crops],
         repeats=15,
     )
+    yield from beside_sklearn("ORL", images, labels, ["svd"], repeats=15)
 
 
 def yale_b_rows() -> Iterator[Row]:

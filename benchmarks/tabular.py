@@ -1,10 +1,12 @@
 """RegularizedLDA beside each of scikit-learn's solvers, on sets that are not faces.
 
-python -m benchmarks.tabular
+python -m benchmarks.tabular [keel]
 """
 
+import sys
 import time
 import warnings
+from collections.abc import Callable
 
 import numpy as np
 from sklearn.base import clone
@@ -14,7 +16,7 @@ from sklearn.model_selection import StratifiedShuffleSplit
 from threadpoolctl import threadpool_limits
 
 from benchmarks.tables import print_markdown
-from benchmarks.tabular_sets import SETS
+from benchmarks.tabular_sets import KEEL_SETS, SETS, Labelled
 from facelda import RegularizedLDA
 
 SPLITS = 20
@@ -49,9 +51,8 @@ def trial(model, table: np.ndarray, labels: np.ndarray, train, test) -> list[flo
     return [model.score(unknown, labels[test]), loss, fitted - start, end - start]
 
 
-def measure(name: str) -> tuple[str, list[np.ndarray]]:
+def measure(load: Callable[[], Labelled], count: int) -> tuple[str, list[np.ndarray]]:
     """The set's size in words, and each model's means over the same random splits."""
-    load, count = SETS[name]
     table, labels = load()
     splitter = StratifiedShuffleSplit(SPLITS, train_size=count, random_state=0)
     splits = list(splitter.split(table, labels))
@@ -65,7 +66,8 @@ def measure(name: str) -> tuple[str, list[np.ndarray]]:
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", module="sklearn")
     with threadpool_limits(1):
-        results = {name: measure(name) for name in SETS}
+        sets = KEEL_SETS if "keel" in sys.argv else SETS
+        results = {name: measure(*source) for name, source in sets.items()}
     for title, cell in TABLES.items():
         print(f"\n{title}\n")
         print_markdown(

@@ -119,7 +119,7 @@ class GaussianRule:
             return rule, scores
 
         ridges = RIDGES if folds[0].solution.target else [1.0]
-        matches = [matched(float(ridge)) for ridge in ridges]
+        matches: list[tuple[Self, list[Floats]]] = [matched(float(ridge)) for ridge in ridges]
         return min(matches, key=lambda match: brier_score(np.vstack(match[1]), labels, shares))
 
 
