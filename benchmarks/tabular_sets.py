@@ -91,7 +91,6 @@ SETS = {
     "Default": (partial(islp_table, "Default", "default"), 7000),
 }
 
-# No default was chosen on these.
 KEEL_ROWS = {
     "australian": 450,
     "bupa": 230,

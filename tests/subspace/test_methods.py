@@ -55,7 +55,7 @@ def test_direct_lda_whitens_between_then_spheres_within(shape, shrinkage):
 @pytest.mark.parametrize("weighting", ["uniform", "inverse-distance", "kullback-leibler"])
 def test_regularized_lda_whitens_the_shrunk_scatter(shape, target, weighting):
     rows, labels = make_rows(shape)
-    rows[0, 0] += 40  # heavy tails
+    rows[0, :2] += [40, 12]  # heavy tails
     weight = {
         "uniform": naive.inverse_distance(0),
         "inverse-distance": naive.inverse_distance(2),
@@ -64,7 +64,7 @@ def test_regularized_lda_whitens_the_shrunk_scatter(shape, target, weighting):
     within = naive.within(rows, labels)
     variances = np.maximum(np.diag(within), rows.var(axis=0) / len(rows))
     diagonal = {
-        "diagonal": variances * np.maximum(stats.kurtosis(rows, fisher=False) / 4, 1),
+        "diagonal": variances * np.clip(stats.kurtosis(rows, fisher=False) / 4, 1, 3),
         "sphere": np.full(len(within), variances.mean()),
     }[target]
     between = naive.between(rows, labels, weight)

@@ -85,8 +85,7 @@ class LeftOut:
         if len(self.labels) == 0 or len(self.counts) < 2:
             return 1.0
         losses = self.losses(ODDS * n_samples)
-        odds = np.exp(np.average(np.log(ODDS), weights=np.exp(losses.min() - losses)))
-        return float(odds / (1 + odds))
+        return float(np.average(ODDS / (1 + ODDS), weights=np.exp(losses.min() - losses)))
 
 
 def scatter_shrinkage(space: Space, spreads: Floats, axes: Floats) -> float:

@@ -210,9 +210,10 @@ def optimized_lda(
 
 def _whole_space(data: TrainingSet, n_eigenvectors: int | str) -> Space | None:
     """The standardised space, if Sw is regular there and all its eigenvectors are to be kept."""
+    is_auto = n_eigenvectors == "auto"
+    if is_auto and data.samples.shape[1] > FIRST_CANDIDATE:  # then there are candidates to try
+        return None
     space = standardised_space(data)
     if space is None or not has_full_rank(space.statistics.within):
         return None
-    size = len(space.variances)
-    is_whole = size <= FIRST_CANDIDATE if n_eigenvectors == "auto" else n_eigenvectors == size
-    return space if is_whole else None
+    return space if is_auto or n_eigenvectors == len(space.variances) else None

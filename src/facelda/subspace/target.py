@@ -10,6 +10,8 @@ from .training import TrainingSet
 
 # A Gaussian's kurtosis is 3. Up to this, a feature's tails count as ordinary.
 ORDINARY_KURTOSIS = 4
+# Beyond this factor, sparse pixels gain little and skewed amounts, such as incomes, lose.
+MOST_DISTRUST = 3
 
 
 def whitening_scales(data: TrainingSet, target: str) -> Floats:
@@ -23,7 +25,7 @@ def whitening_scales(data: TrainingSet, target: str) -> Floats:
     variances = np.maximum(within, total / data.count)
     if target == "diagonal":
         # A feature that is rarely active has a small variance, and would be trusted too far.
-        variances *= np.maximum(kurtosis / ORDINARY_KURTOSIS, 1)
+        variances *= np.clip(kurtosis / ORDINARY_KURTOSIS, 1, MOST_DISTRUST)
     return target_scales(variances, mean, target)
 
 
@@ -33,8 +35,8 @@ def _moments(samples: Floats, labels: Integers) -> Floats:
     count, sizes = len(samples), np.bincount(labels)
     members, average = membership(labels, len(sizes)), np.full(count, 1 / count)
     mean, within, total, kurtosis = moments = np.empty((4, samples.shape[1]))
-    # Blocks of an eighth of the usual size stay in the cache through all these passes.
-    for block in blocks(samples.shape[1], 8 * count, at_least=64):
+    # Blocks of half the usual size stay in the cache through all these passes.
+    for block in blocks(samples.shape[1], 2 * count, at_least=64):
         mean[block] = average @ samples[:, block]
         centred = samples[:, block] - mean[block]
         sums = members @ centred
