@@ -75,6 +75,10 @@ def test_a_training_array_that_changed_before_calibration_is_refused():
         model.predict_proba(rows)
 
 
+def test_the_gaussian_rule_ignores_the_number_of_neighbours():
+    assert RegularizedLDA(rule="gaussian", n_neighbors=50).fit(*CANCER).score(*CANCER) > 0.95
+
+
 def test_neighbours_have_no_coefficients():
     model = RegularizedLDA().fit(*CANCER)
     assert not hasattr(model, "coef_")

@@ -131,7 +131,8 @@ class Classifier:
         # The Gaussian rule searches no gallery, so it spares the pass over all samples.
         is_thinned = data.summary is not None or (rule.is_gaussian and not data.is_wide)
         gallery = Gallery.of(solution, data, is_thinned)
-        check_count("n_neighbors", rule.n_neighbors, len(gallery.rows), "the gallery's size")
+        if not rule.is_gaussian:
+            check_count("n_neighbors", rule.n_neighbors, len(gallery.rows), "the gallery's size")
         small = data.compacted()
         return cls(method, parameters, small, solution, gallery, is_thinned, _fingerprint(small))
 

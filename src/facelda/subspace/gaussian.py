@@ -1,7 +1,7 @@
 """The Gaussian rule: in the projection, each class is a Gaussian, and all share a covariance.
 
 A projection parts its training samples better than new ones. Held-out samples therefore decide
-how far the covariance is shrunk, how far the means are, and how widely samples scatter.
+how far the covariance is shrunk, how noisy the means are, and how widely samples scatter.
 """
 
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from .training import Solution, TrainingSet
 
 # Candidates for the share of the total variance that is added to the covariance.
 RIDGES = np.logspace(2, -10, 13)
-# Even where held-out samples show no trace of their class, equal priors leave it to the means.
+# New samples reach this share of the way to their class mean at least, so the means always count.
 LEAST_REACH = 1e-3
 # A squared error counts as at most this many times the median one.
 OUTLIER = 10
