@@ -119,7 +119,7 @@ def run_load(
         seconds=[took for _, took in identified],
         enrolments=len(promised),
         failed=sum(status != 200 for status, _ in (*identified, *enrolled)),
-        lost=len(promised - Recognizer.load(model).gallery.keys),
+        lost=len(promised - Recognizer.load(model).model.keys),
     )
 
 

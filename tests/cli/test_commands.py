@@ -31,7 +31,7 @@ def workshop(tmp_path_factory):
     (root / "probes").mkdir()
     for person in range(1, 12):
         Image.fromarray(drawn(person, 8)).save(root / "probes" / f"{person}.png")
-    assert run("train", root / "photos", "-o", root / "model").returncode == 0
+    assert run("train", root / "photos", "-o", root / "model", "--detector", "none").returncode == 0
     return root
 
 

@@ -16,7 +16,9 @@ from facelda import FaceldaError, ParameterError, Recognizer, SourceError
 from facelda.experiments.answers import NOBODY, answer
 from facelda.experiments.evaluation import PROTOCOLS
 from facelda.experiments.splits import Split
+from facelda.recognition.gallery import Gallery
 from facelda.subspace.methods import METHODS
+from tests.helpers import drawn_albums, labelled
 
 evaluate = partial(
     facelda.evaluate, methods="regularized-lda", detector="none", repeats=3, n_jobs=1
@@ -103,8 +105,10 @@ def test_a_person_whose_training_photos_show_no_face_is_missed(photos):
 
 
 def test_nothing_to_learn_from_misses_everything():
+    model = Recognizer.train(*labelled(drawn_albums("AB", photos=1)), detector="none").model
+    gallery = Gallery.of(model.photos, model.settings.features)
     has_face, split = np.array([False, True] * 2), Split(np.array([0, 2]), np.array([1, 3]))
-    answers = answer(np.ones((4, 1, 4)), np.array([0, 0, 1, 1]), has_face, split, "pca", "pixels")
+    [answers] = answer(gallery, np.array([0, 0, 1, 1]), has_face, split, ["pca"])
     assert not answers.is_right.any()
     assert (answers.nearest == NOBODY).all()
 

@@ -2,12 +2,10 @@ import stat
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
-import numpy as np
 import pytest
 from PIL import Image
 
-from facelda import ParameterError, evaluate
-from facelda.experiments.answers import fit_matcher
+from facelda import ParameterError, Recognizer, evaluate
 from facelda.experiments.reports import evaluation as evaluation_page
 from facelda.experiments.reports.charts import Chart, Line
 from facelda.experiments.reports.pictures import basis_images
@@ -88,10 +86,7 @@ def test_a_chart_keeps_its_labels_as_text():
 @pytest.mark.parametrize("method", ["regularized-lda", "pca", "2d-pca"])
 @pytest.mark.parametrize("features", ["pixels", "texture"])
 def test_basis_images_are_distinct_pictures(photos, method, features):
-    dataset = evaluate(
-        photos, methods=method, features=features, detector="none", repeats=1, n_jobs=1
-    ).dataset
-    matcher, _ = fit_matcher(dataset.descriptors, dataset.labels, np.arange(36), method, features)
-    images = basis_images(matcher, [sample.photo for sample in dataset.samples], features)
+    recognizer = Recognizer.train(photos, method=method, features=features, detector="none")
+    images = basis_images(recognizer.model)
     assert len({image.tobytes() for image in images}) >= 5
     assert all(image.std() > 10 for image in images)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facelda.faces.geometry import box_region, affine, sample
+from facelda.faces.geometry import affine, box_region, sample
 
 
 def test_sampling_a_box_at_its_own_size_copies_it():

@@ -1,4 +1,3 @@
-import bz2
 import hashlib
 import io
 import threading
@@ -11,9 +10,9 @@ import pytest
 from facelda.errors import DownloadError, ParameterError
 from facelda.io import download as module
 from facelda.io.download import download
-from facelda.io.weights import DLIB_LANDMARKS, DLIB_RESNET, YUNET
+from facelda.io.weights import NETWORK, YUNET
 
-CONTENT = {each.name: each.name.encode() * 50 for each in module.WEIGHTS}
+CONTENT = {each.name: each.name.encode() * 50 for each in (YUNET, NETWORK)}
 ORL = {f"s{p}/{n}.pgm": bytes([p, n]) for p in range(1, 41) for n in range(1, 11)}
 
 
@@ -55,13 +54,13 @@ def server(monkeypatch, models):
         base = f"http://127.0.0.1:{server.server_port}"
         server.requests, server.withheld, server.files = 0, 0, {"orl.zip": orl_archive(ORL)}
         weights = []
-        for each in module.WEIGHTS:
+        for each in (YUNET, NETWORK):
             content, served = CONTENT[each.name], each.url.rpartition("/")[2]
-            server.files[served] = bz2.compress(content) if served.endswith(".bz2") else content
+            server.files[served] = content
             sha256 = hashlib.sha256(content).hexdigest()
             weights.append(replace(each, url=f"{base}/{served}", sha256=sha256, size=len(content)))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(module, "WEIGHTS", weights)
+        monkeypatch.setattr(module, "WEIGHTS", {"deep": weights, "yunet": weights[:1]})
         monkeypatch.setattr(module, "ORL_URL", f"{base}/orl.zip")
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -74,9 +73,7 @@ def small_orl(monkeypatch):
     monkeypatch.setattr(module, "ORL_PIXELS_SHA256", sha256)
 
 
-@pytest.mark.parametrize(
-    ("what", "expected"), [("yunet", [YUNET]), ("deep", [DLIB_RESNET, DLIB_LANDMARKS])]
-)
+@pytest.mark.parametrize(("what", "expected"), [("yunet", [YUNET]), ("deep", [YUNET, NETWORK])])
 def test_weights_are_fetched_once_and_again_when_damaged(server, models, capsys, what, expected):
     paths = download(what)
     assert paths == [models / each.name for each in expected] == sorted(models.iterdir())
@@ -101,9 +98,7 @@ def test_progress_goes_to_standard_error(capsys):
         ("yunet", None, "answered 404"),
         ("yunet", b"<html>Please sign in</html>", "SHA-256"),
         ("yunet", bytes(20_000), "far larger"),
-        ("deep", b"<html>Please sign in</html>", "Invalid data"),
-        ("deep", bz2.compress(bytes(10**6)), "SHA-256"),
-        ("deep", bz2.compress(b"cut short")[:-9], "ended"),
+        ("deep", b"<html>Please sign in</html>", "SHA-256"),
         ("orl", b"<html>Please sign in</html>", "not a zip"),
         ("orl", zipped({"s1/1.pgm": b""}), "lacks s1/2.pgm"),
         ("orl", orl_archive(ORL), "not the ORL faces"),

@@ -6,13 +6,13 @@ import pytest
 
 from facelda.errors import MissingDependencyError
 from facelda.io.weights import (
-    DLIB_LANDMARKS,
-    DLIB_RESNET,
+    NETWORK,
     YUNET,
     is_present,
     locate,
     models_folder,
     orl_folder,
+    read_verified,
 )
 
 
@@ -24,22 +24,22 @@ def test_the_folder_follows_the_environment(monkeypatch, tmp_path):
 
 
 def test_missing_weights_say_how_to_get_them():
-    assert not is_present(DLIB_RESNET)
-    with pytest.raises(MissingDependencyError, match="facelda download deep"):
-        locate(DLIB_RESNET)
+    assert not is_present(NETWORK)
+    with pytest.raises(MissingDependencyError, match="facelda download"):
+        locate(NETWORK)
 
 
-def test_a_partial_copy_is_not_handed_out(monkeypatch, tmp_path):
-    monkeypatch.setenv("FACELDA_MODELS", str(tmp_path))
-    (tmp_path / YUNET.name).write_bytes(b"version https://git-lfs")
-    with pytest.raises(MissingDependencyError, match=r"damaged.*facelda download yunet"):
-        locate(YUNET)
+@pytest.mark.parametrize("content", [b"version https://git-lfs", bytes(YUNET.size)], ids=len)
+def test_a_partial_or_foreign_copy_is_not_handed_out(tmp_path, content):
+    (tmp_path / YUNET.name).write_bytes(content)
+    with pytest.raises(MissingDependencyError, match=r"damaged.*facelda download"):
+        read_verified(tmp_path / YUNET.name, YUNET)
 
 
-@pytest.mark.parametrize("weights", [YUNET, DLIB_RESNET, DLIB_LANDMARKS], ids=lambda w: w.name)
-def test_the_pins_match_the_real_files(request, weights):
-    request.getfixturevalue(f"{weights.download}_weights")
-    assert hashlib.sha256(locate(weights).read_bytes()).hexdigest() == weights.sha256
+@pytest.mark.parametrize("published", [YUNET, NETWORK], ids=lambda w: w.name)
+def test_the_pins_match_the_real_files(weights, published):
+    content = locate(published).read_bytes()
+    assert (hashlib.sha256(content).hexdigest(), len(content)) == (published.sha256, published.size)
 
 
 def test_names_weights_and_sources_load_no_heavy_library():

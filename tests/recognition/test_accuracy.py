@@ -6,23 +6,23 @@ from benchmarks.accuracy import TOOLS, closed_set, open_set
 
 
 @pytest.fixture(autouse=True)
-def _restore_weights_folder(faces, yunet_weights):
+def _restore_weights_folder(faces, weights):
     """The benchmark's tools set FACELDA_MODELS, which this fixture's patch puts back."""
 
 
 @pytest.mark.parametrize(
     ("tool", "face_set", "k", "repeats", "floor"),
     [
-        ("facelda", "orl", 2, 10, 95),
-        ("facelda", "orl", 5, 2, 99),
-        ("facelda", "yale", 2, 10, 97),
-        ("facelda", "yale", 5, 1, 97),
-        ("facelda", "yaleb", 2, 1, 90),
-        ("facelda", "yaleb", 5, 1, 98.5),
-        ("facelda", "lfw", 4, 3, 80),
-        ("facelda, YuNet", "yale", 2, 10, 97),
-        ("facelda, YuNet", "lfw", 4, 3, 80),
-        ("facelda, deep", "lfw", 4, 3, 98.7),
+        ("texture, Haar", "orl", 2, 10, 95),
+        ("texture, Haar", "orl", 5, 2, 99),
+        ("texture, Haar", "yale", 2, 10, 97),
+        ("texture, Haar", "yale", 5, 1, 97),
+        ("texture, Haar", "yaleb", 2, 1, 90),
+        ("texture, Haar", "yaleb", 5, 1, 98.5),
+        ("texture, Haar", "lfw", 4, 3, 80),
+        ("texture, YuNet", "yale", 2, 10, 97),
+        ("texture, YuNet", "lfw", 4, 3, 80),
+        ("deep", "lfw", 4, 3, 98.7),
     ],
 )
 def test_the_nearest_person_is_right(tool, face_set, k, repeats, floor):
@@ -32,13 +32,13 @@ def test_the_nearest_person_is_right(tool, face_set, k, repeats, floor):
 @pytest.mark.parametrize(
     ("tool", "face_set", "people", "k", "repeats", "least_named", "most_strangers"),
     [
-        ("facelda", "orl", 20, 5, 5, 87, 1.5),
-        *(("facelda", "orl", people, 5, 2, 60, 2) for people in (1, 2, 3)),
-        *(("facelda, YuNet", "yale", people, 5, 2, 60, 2) for people in (1, 2, 3)),
-        ("facelda", "orl", 1, 1, 5, 20, 2),
-        ("facelda", "orl", 20, 1, 3, 40, 2),
-        ("facelda", "lfw", 32, 4, 1, 40, 2),
-        ("facelda, deep", "lfw", 32, 4, 1, 92, 1.5),
+        ("texture, Haar", "orl", 20, 5, 5, 87, 1.5),
+        *(("texture, Haar", "orl", people, 5, 2, 60, 2) for people in (1, 2, 3)),
+        *(("texture, YuNet", "yale", people, 5, 2, 60, 2) for people in (1, 2, 3)),
+        ("texture, Haar", "orl", 1, 1, 5, 20, 2),
+        ("texture, Haar", "orl", 20, 1, 3, 40, 2),
+        ("texture, Haar", "lfw", 32, 4, 1, 40, 2),
+        ("deep", "lfw", 32, 4, 1, 92, 1.5),
     ],
 )
 def test_strangers_are_rejected(tool, face_set, people, k, repeats, least_named, most_strangers):

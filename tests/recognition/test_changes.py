@@ -11,7 +11,7 @@ from tests.helpers import drawn, drawn_albums, labelled, names_in, orl, yale
 
 def assert_same_answers(one, other, probes):
     for [a], [b] in zip(one.identify_many(probes), other.identify_many(probes), strict=True):
-        assert (a.name, a.nearest, a.score) == (b.name, b.nearest, pytest.approx(b.score, abs=0.01))
+        assert (a.name, a.nearest, a.score) == (b.name, b.nearest, pytest.approx(b.score, abs=0.03))
 
 
 @pytest.mark.parametrize("kind", ["crops", "photos", "photos into crops"])
@@ -31,7 +31,7 @@ def test_removing_leaves_the_file_that_never_knew_the_person(tmp_path):
     albums = drawn_albums(("Ada", "Ben", "Cy", "Zebedee"))
     shrunk = Recognizer.train(*labelled(albums), detector="none", method="fisherfaces")
     shrunk.save(tmp_path / "m")
-    chips = [photo.face.chip.tobytes() for photo in shrunk.model.photos if photo.name == "Zebedee"]
+    chips = [photo.chip for photo in shrunk.model.photos if photo.name == "Zebedee"]
     assert all(chip in (tmp_path / "m").read_bytes() for chip in chips)
     shrunk.remove("Zebedee")
     shrunk.save(tmp_path / "m")

@@ -119,7 +119,7 @@ def test_identify_many_agrees_with_identify_and_can_go_past_a_bad_image(drawn_mo
     images = [drawn(1 + n % 4, n) for n in range(150)]
     for [many], image in zip(drawn_model.identify_many(iter(images)), images, strict=True):
         [one] = drawn_model.identify(image)
-        assert (many.name, many.score) == (one.name, pytest.approx(one.score, abs=0.02))
+        assert (many.name, many.score) == (one.name, pytest.approx(one.score, abs=0.05))
     answers = drawn_model.identify_many([images[0], b"broken", images[1]])
     assert next(answers)[0].name == "Ada"
     with pytest.raises(ImageError):

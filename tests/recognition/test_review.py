@@ -78,7 +78,9 @@ def test_in_a_group_photo_the_face_that_fits_the_person_is_taken(faces):
     albums = {f"y{n}": yale(faces, n)[:2] for n in (1, 2, 3)}
     albums["y1"] += [couple(faces, 1, 5, photo) for photo in (-1, -2, -3)]
     recognizer = Recognizer.train(*labelled(albums))
-    from_groups = [p.face.box for p in recognizer.model.photos if p.face.size == (800, 370)]
+    from_groups = [
+        p.face.box for p in recognizer.model.photos if p.origin in ("image 3", "image 4", "image 5")
+    ]
     assert len(from_groups) == 3
     assert all(x < 320 for x, *_ in from_groups)
     assert names_in(recognizer, yale(faces, 5)[-3:]) == [None] * 3

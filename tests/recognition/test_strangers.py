@@ -1,8 +1,12 @@
+from copy import copy
+from itertools import combinations
+
 import cv2
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
+from benchmarks.memo import remembering
 from facelda import ParameterError, Recognizer
 from facelda.recognition.calibration import Tail
 from tests.helpers import grey, labelled, names_in, next_frame, orl, yale
@@ -17,11 +21,13 @@ def share_named(recognizer, images):
     return np.mean([name is not None for name in names_in(recognizer, images)])
 
 
-def test_a_score_says_how_rare_it_is_in_an_exponential_tail():
-    evidence = np.random.default_rng(0).exponential(0.3, 200_000) + 4
-    scores = Tail.of(evidence).score(evidence)
-    for score in (1, 2, 3):
-        assert np.mean(scores >= score) == pytest.approx(10**-score, rel=0.2)
+@pytest.mark.parametrize("people", [30, 300])
+def test_a_tail_lets_in_about_its_share_of_strangers(people):
+    rng = np.random.default_rng(people)
+    tail = Tail.fit(rng.normal(3, 0.4, 3000 * people), np.array([9.0]), people)
+    scores = tail.scores(rng.normal(3, 0.4, (20_000, people)).max(axis=1))
+    assert 0.001 < np.mean(scores >= 2) < 0.01
+    assert np.mean(scores >= 3) < 0.001
 
 
 def test_the_rate_changes_without_retraining(orl_model, strangers):
@@ -58,9 +64,14 @@ def test_a_burst_counts_as_one_shot(faces, strangers, people):
     assert "near-copies" in report.advice[0]
 
 
-def test_uneven_numbers_of_photos(faces, strangers):
-    albums = {f"s{n}": orl(faces, n)[: (1, 2, 10, 3)[n % 4]] for n in range(1, 21)}
-    assert share_named(Recognizer.train(*labelled(albums)), strangers) <= 0.02
+def test_uneven_numbers_of_photos(faces):
+    shares = []
+    for seed in range(5):
+        people = np.random.default_rng(seed).permutation(40) + 1
+        albums = {f"s{n}": orl(faces, n)[: (1, 2, 10, 3)[n % 4]] for n in people[:20]}
+        strangers = [path for n in people[20:] for path in orl(faces, n)]
+        shares.append(share_named(Recognizer.train(*labelled(albums)), strangers))
+    assert np.mean(shares) <= 0.02
 
 
 def test_hundreds_of_people(faces, yunet_weights):
@@ -82,9 +93,16 @@ def test_strangers_from_other_cameras(faces, orl_model, yale_model, strangers):
 
 
 def test_one_person_from_another_camera_does_not_stand_for_all_its_strangers(faces, orl_model):
-    orl_model.enroll("Ada", yale(faces, 2)[:5])
-    assert names_in(orl_model, yale(faces, 2)[5:]).count("Ada") >= 4
-    assert share_named(orl_model, [p for n in range(3, 16) for p in yale(faces, n)[::2]]) <= 0.02
+    shares, named = [], 0
+    for person in (1, 2, 3):
+        recognizer = copy(orl_model)
+        recognizer.enroll("Ada", yale(faces, person)[:5])
+        named += names_in(recognizer, yale(faces, person)[5:]).count("Ada")
+        shares.append(
+            share_named(recognizer, [p for n in range(4, 16) for p in yale(faces, n)[::2]])
+        )
+    assert named >= 12
+    assert np.mean(shares) <= 0.02
 
 
 def no_faces(width, height):
@@ -112,3 +130,19 @@ def test_an_ordinary_picture_with_no_face_has_no_match(orl_model, yale_model):
     for recognizer in (orl_model, yale_model):
         assert not any(recognizer.identify_many(no_faces(320, 240)))
         assert recognizer.identify(np.zeros((112, 92), np.uint8)) == []
+
+
+@pytest.mark.parametrize("features", ["texture", "deep"])
+def test_strangers_under_the_same_lamp(faces, weights, features):
+    lit = sorted((faces / "yaleb").glob("*/*A+035E+15.png"))
+    with remembering():
+        shares = [
+            share_named(Recognizer.train([own], ["A"], features=features), set(lit) - {own})
+            for own in lit[::2]
+        ]
+        same = [
+            Recognizer(features=features).verify(*pair).same
+            for pair in list(combinations(lit, 2))[::7]
+        ]
+    assert np.mean(shares) <= 0.02
+    assert np.mean(same) <= 0.02

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.linalg import eigh
 
-from facelda.subspace.ridge import RidgedScatter
+from facelda import RegularizedLDA
+from facelda.subspace.ridge import RidgedScatter, fisher_weights, ridge_lda, wccn
 
 SHAPES = [(12, 40), (60, 15), (300, 400), (400, 200)]
 
@@ -27,14 +28,14 @@ def test_discriminants_solve_the_generalised_eigenproblem(shape, evenness):
     residuals, means, dense = problem(*shape)
     ratios, vectors = eigh(means.T @ means, dense)
     expected = vectors[:, :-6:-1] * ratios[:-6:-1] ** (-evenness / 2)
-    axes = RidgedScatter(residuals, 0.7).discriminants(means, evenness, most=9)
+    axes = ridge_lda(RidgedScatter(residuals, 0.7), means, evenness, most=9)
     np.testing.assert_allclose(np.abs(axes), np.abs(expected), atol=1e-8)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_nuisance_factor_approximates_the_inverse(shape):
+def test_wccn_approximates_the_inverse(shape):
     residuals, _, dense = problem(*shape)
-    factor = RidgedScatter(residuals, 0.7).nuisance_factor(64)
+    factor = wccn(RidgedScatter(residuals, 0.7), 64)
     assert len(factor) <= 64
     exact = min(shape) <= 64
     inverse = np.eye(shape[1]) - factor.T @ factor
@@ -43,4 +44,39 @@ def test_nuisance_factor_approximates_the_inverse(shape):
 
 def test_coincident_means_give_no_axes():
     residuals, means, _ = problem(12, 40)
-    assert RidgedScatter(residuals, 0.7).discriminants(0 * means, 0.6, most=9).shape == (40, 0)
+    assert ridge_lda(RidgedScatter(residuals, 0.7), 0 * means, 0.6, most=9).shape == (40, 0)
+
+
+def test_more_classes_than_features_give_the_same_axes():
+    residuals, _, dense = problem(60, 15)
+    means = np.random.default_rng(1).normal(size=(40, 15))
+    means -= means.mean(axis=0)
+    expected = eigh(means.T @ means, dense)[1][:, ::-1]
+    axes = ridge_lda(RidgedScatter(residuals, 0.7), means, 0, most=99)
+    np.testing.assert_allclose(np.abs(axes), np.abs(expected), atol=1e-8)
+
+
+def test_without_evenness_the_axes_are_the_estimators():
+    labels = np.repeat(np.arange(4), 30)
+    rng = np.random.default_rng(0)
+    samples = rng.normal(size=(120, 9)) * 0.8 ** np.arange(9) + rng.normal(size=(4, 9))[labels]
+    means = samples.reshape(4, 30, 9).mean(axis=1)
+    residuals = samples - means[labels]
+    # A ridge of one mean variance is a shrinkage of a half.
+    within = RidgedScatter(residuals, (residuals**2).sum() / 9)
+    ours = ridge_lda(within, means - means.mean(axis=0), 0, most=9)
+    theirs = RegularizedLDA(shrinkage=0.5, target="sphere").fit(samples, labels).projection_.axes
+    cosines = (
+        (ours * theirs).sum(axis=0) / np.linalg.norm(ours, axis=0) / np.linalg.norm(theirs, axis=0)
+    )
+    np.testing.assert_allclose(np.abs(cosines), 1, atol=1e-6)
+
+
+def test_fisher_weights_follow_their_formula():
+    residuals, means, _ = problem(60, 15)
+    within = (residuals**2).mean(axis=0).reshape(5, 3).mean(axis=1)
+    within += 0.1 * within.mean()
+    between = means.var(axis=0).reshape(5, 3).mean(axis=1)
+    expected = np.sqrt((between / within + 0.02) / within)
+    weights = fisher_weights(residuals, means, np.full(5, 3))
+    np.testing.assert_allclose(weights, np.repeat(expected / expected.mean(), 3), rtol=1e-5)

@@ -7,8 +7,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from facelda.faces.detect import detector_named
 from facelda.faces.geometry import affine, sample
+from facelda.faces.haar import Haar
 from facelda.io.images.read import read_image
 
 HEAD_SIDE, HEAD_SPAN = 192, 1.7
@@ -18,12 +18,12 @@ HEAD_SIDE, HEAD_SPAN = 192, 1.7
 def head(photo):
     """The middle face of a photo with its hair, as a square RGB picture; None if it has none."""
     pixels = read_image(photo, color=True).pixels
-    poses = detector_named("haar").find(pixels)
-    middle = np.array(pixels.shape[1::-1]) / 2
-    pose = min(poses, key=lambda pose: np.hypot(*(pose[:2, 2] - middle)), default=None)
-    if pose is None:
+    haar, middle = Haar(), np.array(pixels.shape[1::-1]) / 2
+    found = [each.transform for each in haar.find(pixels, haar.smallest(pixels))]
+    if not found:
         return None
-    return sample(pixels, pose @ affine(0, 0, HEAD_SPAN, HEAD_SPAN), HEAD_SIDE)
+    transform = min(found, key=lambda each: np.hypot(*(each[:2, 2] - middle)))
+    return sample(pixels, transform @ affine(0, 0, HEAD_SPAN, HEAD_SPAN), HEAD_SIDE)
 
 
 @dataclass

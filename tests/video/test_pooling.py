@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from facelda.video.pooling import PooledScore
 from facelda.video.observer import Observation
+from facelda.video.pooling import PooledScore
 
 # Here a probe is its score for each person.
 MATCHER = SimpleNamespace(compare=lambda probes: (np.array(probes), np.array(probes)))

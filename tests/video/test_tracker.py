@@ -27,11 +27,12 @@ def names_of(visits):
     return [visit.name for visit in visits]
 
 
-def easier(gallery, by):
-    """The gallery with every score raised."""
-    tail = gallery.review.identify
-    tail = replace(tail, level=tail.level - by * np.log(10) * tail.scale)
-    return replace(gallery, review=replace(gallery.review, identify=tail))
+def easier(model, by):
+    """The model with every score raised."""
+    compare = model.matcher.compare
+    matcher = copy(model.matcher)
+    vars(matcher)["compare"] = lambda probes: [each + by for each in compare(probes)]
+    return replace(model, matcher=matcher)
 
 
 def test_a_name_comes_soon_and_never_flickers(recognizer, heads, tmp_path):
@@ -179,7 +180,7 @@ def test_a_pattern_that_mimics_a_face_is_no_visitor(haar, tmp_path):
 def test_boxes_refer_to_the_whole_of_a_large_frame(yunet, heads):
     frames = (cv2.resize(f, None, fx=7, fy=7) for f in film([Actor(heads["Ada"], x=0.25)], 0.5))
     x, y, width, height = watched(yunet, frames)[0][-1][1][0].box
-    assert (x + width / 2, y + height / 2, width) == pytest.approx((840, 945, 570), abs=90)
+    assert (x + width / 2, y + height / 2, width) == pytest.approx((840, 990, 500), abs=90)
 
 
 def test_a_change_of_frame_size_ends_the_visits_and_goes_on(yunet, heads):
@@ -218,7 +219,7 @@ def test_a_model_of_crops_watches_scenes_and_streams_of_crops(faces, detector):
     assert watched(recognizer, [np.zeros((112, 92))] * 10)[1] == []
 
 
-def test_deep_features_tell_one_face_from_the_next(deep_weights, train, heads):
+def test_deep_features_tell_one_face_from_the_next(weights, train, heads):
     recognizer = train(moods=["happy", "sad"], features="deep", detector="haar")
     actors = [Actor(heads["Ada"], 0, 0.7), Actor(heads["stranger"], 0.7)]
     shown, visits = watched(recognizer, film(actors, 1.4))

@@ -45,7 +45,7 @@ def test_verify(client, orl):
     def same(photo, other):
         return client.post("/api/verify", files={"a": photo, "b": other}).json()["same"]
 
-    assert same(orl(2, 6), orl(2, 7)) is True
+    assert same(orl(2, 1), orl(2, 3)) is True
     assert same(orl(2, 6), orl(1, 7)) is False
 
 

@@ -178,7 +178,7 @@ def test_people_are_found_renamed_merged_and_removed_by_keyboard(page, client, m
     page.goto(client.link)
     go(page, "People")
     names = page.locator("#people-list bdi")
-    expect(page.locator("#people-list img").first).to_have_js_property("naturalHeight", 128)
+    expect(page.locator("#people-list img").first).to_have_js_property("naturalHeight", 112)
     page.get_by_label("Find a name").fill("BÉ")
     expect(names).to_have_text(["Ben"])
     page.get_by_label("Find a name").fill("")
@@ -210,11 +210,11 @@ def test_a_doubtful_photo_is_shown_and_removed(page, client, model, orl):
     (photo,) = client.post("/api/people/Ada", content=orl(2, 1)).json()["added"]
     page.goto(client.link)
     go(page, "Accuracy")
-    expect(page.locator("#figures")).to_contain_text("Of 16 photos")
+    expect(page.locator("#figures")).to_contain_text("Of 15 photos")
     assert fits_a_narrow_screen(page)
     page.locator("#doubts li", has_text="filed under Ben").get_by_role("button").click()
     press(page, "Remove")
-    expect(page.locator("#figures")).to_contain_text("Of 15 photos")
+    expect(page.locator("#doubts li")).to_have_count(0)
     assert ("Ada", photo) not in Recognizer.load(model).model.keys
 
 

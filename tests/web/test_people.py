@@ -65,7 +65,7 @@ def test_a_stored_crop_is_shown_in_its_own_shape(client):
     photo = client.get("/api/people").json()["people"][0]["photos"][0]["id"]
     response = client.get(f"/api/photos/{photo}")
     assert response.headers["Content-Type"] == "image/jpeg"
-    assert Image.open(io.BytesIO(response.content)).size == (105, 128)
+    assert Image.open(io.BytesIO(response.content)).size == (92, 112)
 
 
 def test_findings_are_the_report(client, model, orl):

@@ -23,6 +23,7 @@ from facelda.faces.geometry import (
 WINDOW = 20  # pixels
 PATCH, PATCH_SPAN = 96, 1.6  # pixels; face widths
 LEAST_VOTES = 9
+SURE = 0.7  # 21 votes; a face on its side needs them, as four searches find more patterns
 FACE_PER_BOX = 1.06
 TILT = math.radians(22)
 SMALL_SIDE, PORTRAIT_SIDE = 200, 400
@@ -47,7 +48,8 @@ class Haar(Detector):
             turned = [
                 self._confirmed(pixels, self._scan_turned(pixels, least, q)) for q in (1, 2, 3)
             ]
-            found = max(turned, key=lambda each: sum(face.confidence for face in each))
+            sure = [[face for face in each if face.confidence >= SURE] for each in turned]
+            found = max(sure, key=lambda each: sum(face.confidence for face in each))
         return found
 
     def _scan(self, pixels: Pixels, smallest: float, finely: bool = False) -> list[Detection]:

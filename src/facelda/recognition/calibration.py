@@ -19,7 +19,7 @@ from facelda.subspace.similarity import log_cosine
 
 LEVEL_SCORE = 2  # a descriptor's impostor levels are those of 1%
 RIVAL_SLOPE = 0.5
-FEW_PEOPLE, MANY_PEOPLE = 3, 24
+FEW_PEOPLE, MANY_PEOPLE = 3, 32
 TAIL_SHARE, LEAST_TAIL = 0.1, 24
 PEER, MOST_PEERS = 3, 512
 EASES, MARGINS = (0, 2), (-0.27, 0.35)  # in deviations

@@ -45,13 +45,10 @@ class Matcher:
         confused = [(int(labels[n]), other) for n, other in review.repeats] + review.lookalikes
         aligned_samples, crop_sets = _learnt(gallery, crop_sets, review, method)
 
-        # Where every photo is a crop, the aligned faces serve only for pictures of another kind.
-        are_replaced = sum(map(len, crop_sets.values())) == len(aligned_samples)
-        own_folds = [] if are_replaced and gallery.whole_replaces else folds
         aligned, trials = Channel.fit(
-            aligned_samples, gallery.descriptors[0], method, own_folds, confused
+            aligned_samples, gallery.descriptors[0], method, folds, confused
         )
-        tried = [[(1.0, trial)] if trial else [] for trial in trials or [None] * len(folds)]
+        tried = _with([[] for _ in folds], trials, 1)
         crops = []
         for size, samples in crop_sets.items():
             channel, trials = Channel.fit(samples, gallery.descriptors[1], method, folds, confused)

@@ -16,7 +16,7 @@ from facelda.recognition.samples import Samples
 from facelda.subspace.arrays import Floats
 
 CLEAR_PROMINENCE = 0.5  # about a face 1.6 times as wide as the next
-CLEAR_LEAD = 2  # in score, between two faces that both pass for the person
+LIKELY, CLEAR_LEAD = 0.5, 1.5  # a score for the person, and its lead over the next face
 MOST_FELLOWS = 64
 
 
@@ -69,12 +69,13 @@ class SubjectChooser:
             return candidates.photos[free[0]] if len(free) else None
 
         second, best = free[np.argsort(own[free])[-2:]]
-        if own[best] >= LEVEL_SCORE:
+        if own[best] >= LIKELY:
             # A companion may recur in group photos, but not in portraits.
-            leads = own[second] < LEVEL_SCORE or (
-                is_own.any() and own[best] - own[second] > CLEAR_LEAD
-            )
-            return candidates.photos[best] if leads else None
+            leads = own[best] - own[second] >= CLEAR_LEAD
+            if leads and (is_own.any() or own[second] < LEVEL_SCORE):
+                return candidates.photos[best]
+            if own[second] >= LIKELY:
+                return None
 
         prominence = candidates.prominence()
         second, main = free[np.argsort(prominence[free])[-2:]]

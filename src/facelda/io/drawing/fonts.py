@@ -1,6 +1,5 @@
 """Render a line of text in any script for which the system has a font."""
 
-import os
 import re
 import threading
 import unicodedata
@@ -11,17 +10,6 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-_FONT_FOLDERS = (
-    "/usr/share/fonts",
-    "/usr/local/share/fonts",
-    "~/.local/share/fonts",
-    "~/.fonts",
-    "/System/Library/Fonts",
-    "/Library/Fonts",
-    "~/Library/Fonts",
-    "%WINDIR%/Fonts",
-    "%LOCALAPPDATA%/Microsoft/Windows/Fonts",
-)
 _PLAIN = re.compile(r"sans|gothic|arial|segoe|yahei|msyh|malgun|nirmala|pingfang", re.IGNORECASE)
 _STYLED = re.compile(r"bold|italic|oblique|light|thin|black|mono|condensed|unifont", re.IGNORECASE)
 _PROBE_SIZE = 16
@@ -104,13 +92,9 @@ def _bundled_font() -> Path:
 @cache
 def _system_fonts() -> list[Path]:
     """Font files, plain upright faces first."""
-    folders = (os.path.expandvars(os.path.expanduser(each)) for each in _FONT_FOLDERS)  # noqa: PTH111
-    files = [
-        file
-        for folder in map(Path, folders)
-        for file in folder.rglob("*")
-        if file.suffix.lower() in (".ttf", ".ttc", ".otf") and "LastResort" not in file.name
-    ]
+    from matplotlib.font_manager import findSystemFonts  # slow to import, and seldom needed
+
+    files = [Path(file) for file in findSystemFonts() if "LastResort" not in file]
     return sorted(
         files,
         key=lambda file: (bool(_STYLED.search(file.name)), not _PLAIN.search(file.name), file),

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import stat
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFile
 
 from facelda.errors import ImageError, ParameterError
-from facelda.io.images.formats import FORMAT_NAMES, HEADER_LENGTH, RAW_SUFFIXES, format_of
+from facelda.io.images.formats import FORMAT_NAMES, HEADER_LENGTH, RAW_SUFFIXES, Format, format_of
 from facelda.io.images.levels import rescale, to_eight_bits
 from facelda.io.names import printable
 
@@ -38,6 +39,7 @@ _UPRIGHTING = {
 }
 _SIDEWAYS = (5, 6, 7, 8)
 _IGNORE_PILLOW = ("ignore", None, Warning, re.compile(r"PIL\.|pillow_heif"), 0)
+_opening = threading.Lock()
 
 
 class NamedBytes(bytes):
@@ -142,8 +144,7 @@ def _from_file(file: IO[bytes], color: bool | None, max_side: int | None) -> Pic
     if (found := format_of(header)) is None:
         raise ImageError(f"it is not a photo in a known format; save it as {FORMAT_NAMES}")
     file.seek(0)
-    # Image.open would load other plugins too, and refuse the photos of 200-megapixel phones.
-    image: ImageFile.ImageFile = getattr(import_module(found.module), found.opener)(file)
+    image = _opened(file, found)
     width, height = image.size
     _check_size(width, height)
     if found.name == "JPEG":
@@ -157,6 +158,19 @@ def _from_file(file: IO[bytes], color: bool | None, max_side: int | None) -> Pic
     if found.name in ("PNG", "TIFF") and image.mode in ("RGB", "RGBA"):
         _restore_low_bits(image, file)
     return _from_pillow(image, color, max_side)
+
+
+def _opened(file: IO[bytes], format: Format) -> ImageFile.ImageFile:
+    """Image.open would load every plugin, and take a photo with a damaged header for no photo."""
+    opener = getattr(import_module(format.module), format.opener)
+    with _opening:
+        # Pillow's limit, which is the whole process's, refuses the photos of 200-megapixel phones.
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            image: ImageFile.ImageFile = opener(file)
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
+    return image
 
 
 def _binary_pgm_values(image: ImageFile.ImageFile, file: IO[bytes]) -> NDArray[Any]:
