@@ -21,7 +21,7 @@ def remembering():
         return _found[key]
 
     def embed_once(network, view):
-        key = type(network), hashlib.sha1(view.tobytes()).digest()
+        key = id(network), hashlib.sha1(view.tobytes()).digest()
         if key not in _embedded:
             _embedded[key] = embed(network, view)
         return _embedded[key]

@@ -10,7 +10,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.face_sets import DATA
+from facelda.faces.geometry import similarity
+from facelda.faces.yunet import ARCFACE
 from facelda.io.images.read import read_image
+from facelda.io.weights import YUNET
 
 TOLERANCE = 0.6  # `face_recognition`'s default
 
@@ -49,3 +53,27 @@ def detect_and_encode(path: Path, *, every_face: bool = True) -> list[np.ndarray
             min(boxes, key=lambda box: dlib.length(box.center() - whole.center()), default=whole)
         ]
     return [np.array(network.compute_face_descriptor(image, landmarks(image, b), 1)) for b in boxes]
+
+
+@cache
+def _recipe():
+    import onnxruntime
+
+    detector = cv2.FaceDetectorYN.create(str(DATA / "models" / YUNET.name), "", (640, 640), 0.7)
+    return detector, onnxruntime.InferenceSession(DATA / "networks" / "mbf.onnx")
+
+
+def usual_recipe(path: Path) -> list[np.ndarray]:
+    """InsightFace's steps on our weights: detect at 640 × 640, align, embed in ONNX Runtime."""
+    detector, session = _recipe()
+    image, canvas = cv2.imread(str(path)), np.zeros((640, 640, 3), np.uint8)
+    scale = 640 / max(image.shape)
+    fitted = cv2.resize(image, None, fx=scale, fy=scale)
+    canvas[: fitted.shape[0], : fitted.shape[1]] = fitted
+    rows, embeddings = detector.detect(canvas)[1], []
+    for row in [] if rows is None else rows:
+        transform = similarity((row[4:14:2] + 1j * row[5:14:2]) / scale, ARCFACE)
+        face = cv2.warpAffine(image, transform[:2], (112, 112))
+        blob = cv2.dnn.blobFromImage(face, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
+        embeddings.append(session.run(None, {session.get_inputs()[0].name: blob})[0][0])
+    return embeddings

@@ -1,6 +1,6 @@
 """facelda's speed beside its peers, measured in one run. Run it on an idle machine.
 
-python -m benchmarks.speed [scale] [recognizer] [estimators] [video]
+python -m benchmarks.speed [scale] [recognizer] [large] [estimators] [video]
 """
 
 import compileall
@@ -35,6 +35,7 @@ def print_ratios(rows: Iterable[Row]) -> None:
 PARTS = {
     "scale": lambda: print_markdown(speed_scale.HEADER, speed_scale.rows()),  # first, for its peak
     "recognizer": lambda: print_ratios(speed_recognizer.rows()),
+    "large": lambda: print_ratios(speed_recognizer.large_model_rows()),
     "estimators": lambda: print_ratios(speed_estimators.rows()),
     "video": lambda: print_markdown(speed_video.HEADER, speed_video.rows()),
 }

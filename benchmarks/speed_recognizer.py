@@ -1,4 +1,4 @@
-"""The recogniser beside OpenCV's LBPH and `face_recognition`, from Python and as a command."""
+"""The recogniser beside its peers, from Python and as a command."""
 
 import copy
 import os
@@ -22,15 +22,14 @@ from facelda.io.images.read import read_image
 from tests.helpers import labelled
 
 FACELDA = sys.executable, "-m", "facelda"
+RECIPE = "the usual recipe"
+TEXTURE = {"features": "texture", "detector": "haar"}
 
 
 def rows() -> Iterator[Row]:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "weights").mkdir()
-        for weights in (*peers.DLIB_MODELS.iterdir(), *(DATA / "models").iterdir()):
-            (folder / "weights" / weights.name).symlink_to(weights.resolve())
-        os.environ["FACELDA_MODELS"] = str(folder / "weights")
+        os.environ["FACELDA_MODELS"] = str(DATA / "models")
         yield from crop_rows()
         yield from photo_rows(folder)
         yield from change_rows(folder)
@@ -40,7 +39,7 @@ def crop_rows() -> Iterator[Row]:
     for title, face_set, step in (("ORL", "orl", 1), ("Yale B", "yaleb", 6)):
         paths, names = (each[::step][:400] for each in labelled(album(face_set)))
         crops = [read_image(path).pixels for path in paths]
-        ours, lbph = Recognizer.train(crops, names, detector="haar"), peers.OPENCV["OpenCV LBPH"]()
+        ours, lbph = Recognizer.train(crops, names, **TEXTURE), peers.OPENCV["OpenCV LBPH"]()
         lbph.train(crops, np.unique(names, return_inverse=True)[1])
         peer_seconds = best_seconds(lambda: [lbph.predict(crop) for crop in crops])  # noqa: B023
         for work, identify in (
@@ -63,30 +62,32 @@ def identify_each(recognizer: Recognizer, images: list) -> list:
 
 def photo_rows(folder: Path) -> Iterator[Row]:
     people = lfw_32()[0]
-    for title, size, count, each in (
-        ("128 photos of 250 × 250", None, 32, 4),
-        ("32 photos of 640 × 480", (640, 480), 8, 4),
-        ("4 photos of 4000 × 3000", (4000, 3000), 2, 2),
-    ):
-        paths, names = labelled({name: people[name][:each] for name in list(people)[:count]})
-        if size:
-            paths = [enlarged(path, size, folder) for path in paths]
-        peers.detect_and_encode(people[names[0]][0])
-        peer = best_seconds(lambda: [peers.detect_and_encode(path) for path in paths], 1)  # noqa: B023
-        for label, options in (
-            ("Haar", {"detector": "haar"}),
-            ("YuNet", {"detector": "yunet"}),
-            ("deep, Haar", {"detector": "haar", "features": "deep"}),
+    paths, names = labelled({name: own[:4] for name, own in people.items()})
+    models = {
+        "deep": Recognizer.train(paths, names),
+        "texture, YuNet": Recognizer.train(paths, names, features="texture"),
+        "texture, Haar": Recognizer.train(paths, names, **TEXTURE),
+    }
+    for title, photos in {
+        "64 LFW photos": paths[::2],
+        "16 photos of 640 × 480": [enlarged(p, (640, 480), folder) for p in paths[::8]],
+        "2 photos of 4000 × 3000": [enlarged(p, (4000, 3000), folder) for p in paths[:2]],
+        "8 crowds": sorted((DATA / "faces/wider").glob("*.jpg"))[::15],
+    }.items():
+        seconds = {}
+        for peer, run in (
+            ("face_recognition", peers.detect_and_encode),
+            (RECIPE, peers.usual_recipe),
         ):
-            train = partial(Recognizer.train, paths, names, **options)
-            recognizer = train()
-            for work, run in (
-                ("train", train),
-                ("identify_many", partial(identify_all, recognizer, paths)),
-                ("identify", partial(identify_each, recognizer, paths)),
-            ):
-                work = f"{work}, {title} ({label})"
-                yield Row(work, "face_recognition", best_seconds(run, 3), peer, peak_mb(run))
+            run(paths[0])
+            seconds[peer] = best_seconds(lambda: list(map(run, photos)), 3)  # noqa: B023
+        for label, recognizer in models.items():
+            for work, identify in (("identify_many", identify_all), ("identify", identify_each)):
+                if label == "deep" or work == "identify_many":
+                    run = partial(identify, recognizer, photos)
+                    ours, peak = best_seconds(run, 4), peak_mb(run)
+                    for peer in seconds if label == "deep" else ["face_recognition"]:
+                        yield Row(f"{work}, {title} ({label})", peer, ours, seconds[peer], peak)
 
 
 def enlarged(path: Path, size: tuple[int, int], folder: Path) -> Path:
@@ -109,10 +110,10 @@ def enlarged(path: Path, size: tuple[int, int], folder: Path) -> Path:
 def change_rows(folder: Path) -> Iterator[Row]:
     paths, names = labelled(album("orl"))
     newcomer = album("yaleb")["yaleB01"][:5]
-    train = partial(Recognizer.train, detector="haar")
+    train = partial(Recognizer.train, **TEXTURE)
     recognizer = train(paths, names)
     yield compare(
-        "enroll, 5 photos into 400",
+        "enroll, 5 crops into 400 (texture)",
         lambda: copy.copy(recognizer).enroll("new", newcomer),
         "training afresh",
         partial(train, paths + newcomer, names + ["new"] * 5),
@@ -125,25 +126,40 @@ def change_rows(folder: Path) -> Iterator[Row]:
 
     recognizer.save(folder / "orl")
     afresh = partial(
-        command, "train", DATA / "faces/orl", "-o", model, "--force", "--detector", "haar"
+        command,
+        "train",
+        DATA / "faces/orl",
+        "-o",
+        model,
+        "--force",
+        *(f"--{k}={v}" for k, v in TEXTURE.items()),
     )
     yield Row(
         "facelda enroll, the same", "facelda train", best_seconds(enroll), best_seconds(afresh), 0
     )
 
-    train(*labelled(lfw_32()[0])).save(folder / "lfw")
     imports = partial(
         subprocess.run, [sys.executable, "-c", "import numpy, cv2, PIL.Image"], check=True
     )
-    cold = partial(command, "identify", folder / "lfw", labelled(lfw_32()[1])[0][0])
-    work = "facelda identify, one photo, cold"
-    yield Row(
-        work,
-        "importing NumPy, OpenCV and Pillow",
-        best_seconds(cold, 9),
-        best_seconds(imports, 9),
-        0,
-    )
+    learnt = labelled({name: own[:4] for name, own in lfw_32()[0].items()})
+    for label, options in (("deep", {}), ("texture, Haar", TEXTURE)):
+        Recognizer.train(*learnt, **options).save(folder / "lfw")
+        cold = partial(command, "identify", folder / "lfw", labelled(lfw_32()[1])[0][0])
+        work, peer = f"facelda identify, cold ({label})", "importing NumPy, OpenCV and Pillow"
+        yield Row(work, peer, best_seconds(cold, 9), best_seconds(imports, 9), 0)
+
+
+def large_model_rows() -> Iterator[Row]:
+    """Changes to a model of 5,000 LFW photos, as commands."""
+    os.environ["FACELDA_MODELS"] = str(DATA / "models")
+    with TemporaryDirectory() as name:
+        model, newcomer = Path(name, "model"), lfw_32()[0].popitem()[1][:5]
+        training = best_seconds(partial(command, "train", DATA / "faces/lfw-more", "-o", model), 1)
+        for work in (("enroll", model, "New", *newcomer), ("rename", model, "New", "Newer")):
+            seconds = best_seconds(partial(command, *work), 1)
+            yield Row(
+                f"facelda {work[0]}, 5,000 photos (deep)", "facelda train", seconds, training, 0
+            )
 
 
 def command(*arguments: object) -> None:

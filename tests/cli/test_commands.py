@@ -62,11 +62,14 @@ def test_the_main_job_on_real_photos(faces, tmp_path, photos_of, people, floor):
 
 
 def test_training_on_all_of_orl_takes_under_a_gigabyte(faces, tmp_path):
-    process = subprocess.Popen([*COMMAND, "train", faces / "orl", "-o", tmp_path / "model"])
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    assert status == 0
-    assert usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) < 1e9
+    # A child's peak starts at its parent's, so a small process starts the command.
+    script = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = *COMMAND, "train", faces / "orl", "-o", tmp_path / "model"
+    peak = int(subprocess.check_output([sys.executable, "-c", script, *command]).split()[-1])
+    assert peak * (1 if sys.platform == "darwin" else 1024) < 1e9
 
 
 def test_training_says_what_it_left_out(workshop, tmp_path):

@@ -62,8 +62,10 @@ class Detector(ABC):
         With `persist`, a picture that shows no clear face is searched again, also on its sides
         and upside down.
         """
-        found = self._confirmed(pixels, self._scan(pixels, smallest))
-        return self._persist(pixels, smallest, found) if persist else found
+        candidates = self._scan(pixels, smallest)
+        if not persist:
+            return self._confirmed(pixels, candidates)
+        return self._persist(pixels, smallest, candidates)
 
     def near(self, pixels: Pixels, guess: Transform) -> Detection | None:
         """The face at about this place, size and angle, if there is one."""
@@ -120,8 +122,9 @@ class Detector(ABC):
 
     @abstractmethod
     def _persist(
-        self, pixels: Pixels, smallest: float, found: list[Detection]
-    ) -> list[Detection]: ...
+        self, pixels: Pixels, smallest: float, candidates: list[Detection]
+    ) -> list[Detection]:
+        """The faces, after the first scan's candidates and any further search."""
 
     @abstractmethod
     def _load(self) -> Any: ...

@@ -16,6 +16,7 @@ from facelda.faces.geometry import (
     sample,
     separation,
     similarity,
+    width_of,
 )
 
 # The eyes, the tip of the nose and the corners of the mouth in ArcFace's 112 × 112 input.
@@ -25,6 +26,7 @@ LANDMARKS = ((ARCFACE + 0.5 + 0.5j) / 112 - 0.5 - 0.5j) * ARCFACE_REGION[0, 0] -
 MIRRORED = [1, 0, 2, 4, 3]
 
 SMALLEST, LARGEST = 15, 260  # the faces that it sees well, in pixels
+USUAL_SMALLEST, ACROSS, FINER = 20, 80, 2  # pixels; faces across a large photo; for crowds
 PATCH, PATCH_SPAN = 96, 1.25  # pixels; face widths
 LEAST, CANDIDATE, CONFIRMED, CLEAR, SURE = 0.5, 0.6, 0.71, 0.885, 0.915  # confidences
 WORSE = 0.02  # a second pass less sure by this is dropped: 21 points of verification on Yale B
@@ -39,10 +41,18 @@ class YuNet(Detector):
 
     def smallest(self, pixels: Pixels) -> float:
         long = max(pixels.shape[:2])
-        return float(max(long / 80, min(20, long / 8)))
+        return float(max(long / ACROSS, min(USUAL_SMALLEST, long / 8)))
 
-    def _persist(self, pixels: Pixels, smallest: float, found: list[Detection]) -> list[Detection]:
+    def _persist(
+        self, pixels: Pixels, smallest: float, candidates: list[Detection]
+    ) -> list[Detection]:
         long = max(pixels.shape)
+        # Small faces come in crowds, and at the limit of a scan a sixth of them are missed.
+        is_crowd = any(width_of(each.outline) < 2 * smallest for each in candidates)
+        if is_crowd and long > ACROSS * USUAL_SMALLEST:
+            smallest = min(smallest, max(smallest / FINER, long / (ACROSS * FINER)))
+            candidates = self._scan(pixels, smallest)
+        found = self._confirmed(pixels, candidates)
         for across in RETRIES:
             if len(found) < 2 and _best(found) < CLEAR:
                 again = self._confirmed(pixels, self._scan(pixels, long / across))

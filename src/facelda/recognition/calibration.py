@@ -13,7 +13,7 @@ import numpy as np
 
 from facelda.descriptors.descriptor import Descriptor, Tuning
 from facelda.recognition.samples import Samples
-from facelda.subspace.arrays import Floats
+from facelda.subspace.arrays import Floats, Integers
 from facelda.subspace.neighbours import unit_rows
 from facelda.subspace.similarity import log_cosine
 
@@ -29,11 +29,10 @@ def threshold_for(false_accept_rate: float) -> float:
     return -math.log10(false_accept_rate)
 
 
-def trust_in(people: int) -> float:
-    """The weight of a gallery's own impostor distribution. It rises smoothly from 0 to 1."""
-    share = math.log(people / FEW_PEOPLE) / math.log(MANY_PEOPLE / FEW_PEOPLE)
-    share = min(max(share, 0), 1)
-    return share * share * (3 - 2 * share)
+def trust_in(people: int | Integers) -> Floats:
+    """The weight of an impostor distribution from so many. It rises smoothly from 0 to 1."""
+    share = np.clip(np.log(people / FEW_PEOPLE) / math.log(MANY_PEOPLE / FEW_PEOPLE), 0, 1)
+    return np.asarray(share * share * (3 - 2 * share), np.float32)
 
 
 def pair_scores(rows: Floats, samples: Samples, descriptor: Descriptor) -> Floats:

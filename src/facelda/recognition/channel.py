@@ -70,13 +70,15 @@ class Channel:
         method: str,
         folds: Sequence[Fold],
         alike: Collection[tuple[int, int]],
+        peers: Integers,
     ) -> tuple["Channel", list[Trial | None]]:
         """The channel, calibrated on the folds, and its trial for each.
 
         The pairs of people in `alike` may be one person, so neither is a stranger to the other.
+        `peers` (C,) counts the people who were enrolled from the same kind of picture as each.
         """
         tuning, count = descriptor.tuning, len(samples.people)
-        trust = typicality(samples, tuning) * np.float32(trust_in(count) if folds else 0)
+        trust = typicality(samples, tuning) * trust_in(peers)
 
         def uncalibrated(kept: Samples) -> "Channel":
             own = trust[np.searchsorted(samples.people, kept.people)]

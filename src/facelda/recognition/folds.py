@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facelda.recognition.calibration import trust_in
+from facelda.recognition.calibration import FEW_PEOPLE
 from facelda.recognition.samples import Mask
 from facelda.subspace.arrays import Integers
 
@@ -26,7 +26,7 @@ def folds_of(labels: Integers, shots: Integers) -> Iterator[Fold]:
 
     A gallery too small to calibrate itself leaves nobody out.
     """
-    has_strangers = trust_in(int(labels.max()) + 1) > 0
+    has_strangers = int(labels.max()) >= FEW_PEOPLE
     can_spare = (np.bincount(labels, shots) > 0)[labels]
     turn = (labels + 1 + shots % (FOLDS - has_strangers)) % FOLDS
     for number in range(FOLDS):

@@ -43,15 +43,22 @@ class Matcher:
         review, shots = check_labels(gallery, list(crop_sets.values()))
         folds = list(folds_of(labels, shots))
         confused = [(int(labels[n]), other) for n, other in review.repeats] + review.lookalikes
+        with_crops = [person for each in crop_sets.values() for person in each.people]
         aligned_samples, crop_sets = _learnt(gallery, crop_sets, review, method)
 
+        # Crops and photos come from different cameras, so each kind is its own evidence.
+        has_crops = np.isin(aligned_samples.people, with_crops)
+        peers = np.where(has_crops, has_crops.sum(), (~has_crops).sum())
         aligned, trials = Channel.fit(
-            aligned_samples, gallery.descriptors[0], method, folds, confused
+            aligned_samples, gallery.descriptors[0], method, folds, confused, peers
         )
         tried = _with([[] for _ in folds], trials, 1)
         crops = []
         for size, samples in crop_sets.items():
-            channel, trials = Channel.fit(samples, gallery.descriptors[1], method, folds, confused)
+            peers = np.full(len(samples.people), len(samples.people))
+            channel, trials = Channel.fit(
+                samples, gallery.descriptors[1], method, folds, confused, peers
+            )
             weight = 1.0 if gallery.whole_replaces else _best_weight(tried, trials, labels)
             if weight:
                 crops.append(CropChannel(size, weight, channel))

@@ -276,4 +276,5 @@ def _check_size(width: int, height: int) -> None:
 
 
 def _reduction(size: tuple[int, int], max_side: int | None) -> int:
-    return max(1, max(size) // max_side) if max_side else 1
+    """A power of two, as a JPEG decoder gives, so that a photo is read alike in any format."""
+    return 1 << max(0, (max(size) // max_side).bit_length() - 1) if max_side else 1
