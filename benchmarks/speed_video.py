@@ -49,7 +49,7 @@ def rows(seconds: float = 10) -> Iterator[list[str]]:
 def _video(path: Path, heads: list, pan: float, seconds: float) -> Path:
     """Each face drifts across its own part of the frame, and each is smaller than the last."""
     actors = [
-        Actor(look, 0, seconds, 0.2 + 0.28 * n, 0.3 + 0.28 * n, 0.25 - 0.06 * n)
-        for n, look in enumerate(heads)
+        Actor(image, 0, seconds, 0.2 + 0.28 * n, 0.3 + 0.28 * n, 0.25 - 0.06 * n)
+        for n, image in enumerate(heads)
     ]
     return save(path, film(actors, seconds, SIZE, FPS, pan), FPS)

@@ -25,6 +25,7 @@ from .recognition.matches import Verification as Verification
 from .recognition.recognizer import Recognizer as Recognizer
 from .recognition.report import Report as Report
 from .video.tracker import Sighting as Sighting
+from .video.visits import Event as Event
 from .video.visits import Visit as Visit
 from .video.watching import Frame as Frame
 from .video.watching import Watch as Watch

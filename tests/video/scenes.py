@@ -30,10 +30,10 @@ def head(photo):
 class Actor:
     """In view from `start` to `end`, while moving from `x` to `to`, as shares of the width.
 
-    `look` is a head, or a function from the time to one. `size` is a share of the height.
+    `image` is a head, or a function from the time to one. `size` is a share of the height.
     """
 
-    look: np.ndarray | Callable
+    image: np.ndarray | Callable
     start: float = 0
     end: float = np.inf
     x: float = 0.5
@@ -54,21 +54,21 @@ class Actor:
         part = frame[top : int(y + 0.6 * side), left : int(x + 0.6 * side)]
         place = affine(x - left, y - top, side, side, 0.06 * np.sin(1.7 * time))
         matrix = (place @ affine(-0.5, -0.5, 1 / HEAD_SIDE, 1 / HEAD_SIDE))[:2]
-        look = self.look(time) if callable(self.look) else self.look
-        drawn, alpha = (cv2.warpAffine(x, matrix, part.shape[1::-1]) for x in (look, _oval()))
+        image = self.image(time) if callable(self.image) else self.image
+        drawn, alpha = (cv2.warpAffine(x, matrix, part.shape[1::-1]) for x in (image, _oval()))
         part[:] = cv2.blendLinear(drawn, part, alpha, 1 - alpha)
 
 
 def dissolving(heads, every, over):
-    """A look that shows each head for `every` seconds, the last `over` fading into the next."""
+    """An image that shows each head for `every` seconds, the last `over` fading into the next."""
 
-    def look(time):
+    def image(time):
         number, into = divmod(time, every)
         share = float(np.clip((into - every) / over + 1, 0, 1))
         this, following = (heads[int(number + n) % len(heads)] for n in (0, 1))
         return cv2.addWeighted(this, 1 - share, following, share, 0)
 
-    return look
+    return image
 
 
 def film(actors, seconds, size=(480, 270), fps=15, pan=20):

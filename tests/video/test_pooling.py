@@ -8,15 +8,17 @@ from facelda.video.pooling import PooledScore
 # Here a probe is its score for each person.
 MATCHER = SimpleNamespace(compare=lambda probes: (np.array(probes), np.array(probes)))
 MODEL = SimpleNamespace(people=["Ada", "Ben"], matcher=MATCHER)
-THRESHOLD, LOOKS_A_SECOND = 2, 10
+THRESHOLD, OBSERVATIONS_A_SECOND = 2, 10
 
 
 def pooled(for_ada, for_ben=-5, exposure=0):
     evidence = PooledScore()
     evidence.exposure = exposure
     for number, row in enumerate(np.stack(np.broadcast_arrays(for_ada, for_ben), axis=1)):
-        look = Observation(number / LOOKS_A_SECOND, np.eye(3), (0, 0, 1, 1), row.astype(float))
-        evidence.add(look, MODEL, THRESHOLD)
+        image = Observation(
+            number / OBSERVATIONS_A_SECOND, np.eye(3), (0, 0, 1, 1), row.astype(float)
+        )
+        evidence.add(image, MODEL, THRESHOLD)
         if not evidence.holds:
             break
     return evidence
@@ -37,7 +39,7 @@ def test_lucky_frames_count_for_nothing_however_lucky():
 
 
 def test_the_bar_rises_with_the_chances_taken():
-    minute = [0] * 60 * LOOKS_A_SECOND
+    minute = [0] * 60 * OBSERVATIONS_A_SECOND
     assert pooled([*minute, *[3.5] * 20]).name is None
     assert pooled([*minute, *[4] * 20]).name == "Ada"
     assert pooled([3.5] * 20, exposure=60).name is None

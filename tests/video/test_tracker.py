@@ -47,8 +47,8 @@ def test_a_name_comes_soon_and_never_flickers(recognizer, heads, tmp_path):
 
 
 def test_a_name_outlasts_changes_of_expression_and_light(yunet, photo):
-    looks = [head(photo("Ben", mood)) for mood in ("normal", "surprised", "rightlight", "glasses")]
-    shown, visits = watched(yunet, film([Actor(dissolving(looks, 1, 0.7))], 4))
+    images = [head(photo("Ben", mood)) for mood in ("normal", "surprised", "rightlight", "glasses")]
+    shown, visits = watched(yunet, film([Actor(dissolving(images, 1, 0.7))], 4))
     assert names_in(shown, 0.5) == {"Ben"}
     assert names_of(visits) == ["Ben"]
 
@@ -63,7 +63,7 @@ def test_the_next_face_in_the_same_spot_never_takes_the_name(recognizer, heads, 
     assert visits[0].last_seen < 1.05 <= visits[1].first_seen
 
 
-def test_a_cut_between_two_looks_is_noticed_at_once(yunet, heads):
+def test_a_cut_between_two_observations_is_noticed_at_once(yunet, heads):
     for frame in (20, 21, 22, 23):
         actors = [Actor(heads["Ada"], 0, frame / 30), Actor(heads["stranger"], frame / 30)]
         shown, _ = watched(yunet, film(actors, 1, fps=30), fps=30)
@@ -72,8 +72,8 @@ def test_a_cut_between_two_looks_is_noticed_at_once(yunet, heads):
 
 
 def test_a_name_does_not_survive_a_slow_dissolve(yunet, heads):
-    look = dissolving([heads["Ada"], heads["stranger"]], 4, 3)
-    shown, visits = watched(yunet, film([Actor(look)], 5))
+    image = dissolving([heads["Ada"], heads["stranger"]], 4, 3)
+    shown, visits = watched(yunet, film([Actor(image)], 5))
     assert names_in(shown, 4) == {None}
     assert names_of(visits) == ["Ada", None]
 
@@ -115,29 +115,31 @@ def test_a_short_absence_is_one_visit_and_a_long_one_is_two(yunet, photo, heads)
 
 
 def test_a_few_frames_that_match_name_nobody(yunet, heads):
-    def look(time):
+    def image(time):
         return heads["Ada" if round(time * FPS) % 20 in (10, 11) else "stranger"]
 
-    shown, visits = watched(yunet, film([Actor(look)], 4))
+    shown, visits = watched(yunet, film([Actor(image)], 4))
     assert names_in(shown) == {None}
     assert names_of(visits) == [None]
 
 
 @pytest.mark.parametrize("fade", [1, 0.01], ids=["one track", "broken tracks"])
-def test_a_minute_of_poses_does_not_name_a_stranger_whom_single_frames_do(yunet, faces, fade):
-    def filmed(look, seconds):
-        return list(film([Actor(look, size=0.4)], seconds, (240, 200), fps=3))
+def test_a_minute_of_views_does_not_name_a_stranger_whom_single_frames_do(yunet, faces, fade):
+    def filmed(image, seconds):
+        return list(film([Actor(image, size=0.4)], seconds, (240, 200), fps=3))
 
     def rated(person):
-        looks = map(head, sorted((faces / "orl" / person).iterdir()))
-        looks = [each for each in looks if each is not None]
-        return [yunet.identify(filmed(look, 1)[0])[0].score for look in looks], looks
+        images = map(head, sorted((faces / "orl" / person).iterdir()))
+        images = [each for each in images if each is not None]
+        return [yunet.identify(filmed(image, 1)[0])[0].score for image in images], images
 
-    # Of a stranger whose poses differ much, the likest comes last.
-    scores, looks = max(map(rated, ("s20", "s22", "s28", "s35")), key=lambda each: np.ptp(each[0]))
+    # Of a stranger whose photos differ much, the likest comes last.
+    scores, images = max(map(rated, ("s20", "s22", "s28", "s35")), key=lambda each: np.ptp(each[0]))
     order = np.argsort(scores)
-    looks = [looks[index] for index in (*order[:2], *order[:2], *order[:2], *order[:3], order[-1])]
-    frames = filmed(dissolving(looks, 61 / len(looks), fade), 60)
+    images = [
+        images[index] for index in (*order[:2], *order[:2], *order[:2], *order[:3], order[-1])
+    ]
+    frames = filmed(dissolving(images, 61 / len(images), fade), 60)
     # Scores are raised until the last second, seen alone, earns a name.
     last_scores = [yunet.identify(frame)[0].score for frame in frames[-4:]]
     lenient = copy(yunet)

@@ -7,8 +7,9 @@ import pytest
 
 from facelda import ParameterError, VideoError, Visit, watch
 from facelda.io.drawing.annotate import KNOWN_COLOR
-from facelda.video.frames import Video, open_video
-from facelda.video.visits import VisitLog
+from facelda.video.frames import open_video
+from facelda.video.log import VisitLog
+from facelda.video.source import Video
 from tests.video.scenes import Actor, film, save
 
 

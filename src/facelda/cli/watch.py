@@ -1,5 +1,6 @@
 """facelda watch."""
 
+import json
 import os
 import signal
 import sys
@@ -15,12 +16,19 @@ from facelda.cli.identify import load
 from facelda.cli.output import counted, notice, progress_bar, say
 
 if TYPE_CHECKING:
-    from facelda.video.visits import Visit
+    from facelda.video.visits import Event, Visit
 
 
 @click.command()
 @options.model
-@click.argument("video", metavar="VIDEO_OR_CAMERA")
+@click.argument("video", metavar="FILE_CAMERA_OR_ADDRESS")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "json"]),
+    default="table",
+    help="table prints each visit as it ends, and json each event as it happens.",
+)
 @click.option(
     "--output",
     "-o",
@@ -32,6 +40,19 @@ if TYPE_CHECKING:
     "--log", metavar="FILE.csv", type=options.PATH, help="Add a row there for each visit."
 )
 @click.option(
+    "--snapshots", metavar="DIR", type=options.PATH, help="Save each visit's best face there."
+)
+@click.option(
+    "--snapshots-limit",
+    metavar="MB",
+    type=float,
+    default=100,
+    help="Beyond this, the oldest snapshots are deleted.",
+)
+@click.option(
+    "--mqtt", metavar="ADDRESS", help="Publish the events to mqtt://USER@HOST/TOPIC, or mqtts://."
+)
+@click.option(
     "--smallest-face",
     metavar="PIXELS",
     type=options.COUNT,
@@ -41,28 +62,47 @@ if TYPE_CHECKING:
 def watch(
     model: Path,
     video: str,
+    output_format: str,
     output: Path | None,
     log: Path | None,
+    snapshots: Path | None,
+    snapshots_limit: float,
+    mqtt: str | None,
     smallest_face: int | None,
     false_accept_rate: float | None,
 ) -> None:
-    """Name the faces in a video or before a camera, and print each visit.
+    """Name the faces in a video, before a camera or in a stream, and print each visit.
 
-    Cameras are numbered from 0. Ctrl-C stops.
+    Cameras are numbered from 0. An address is rtsp://USER@HOST/PATH, or http:// for MJPEG.
+    Passwords may come from FACELDA_CAMERA_PASSWORD and FACELDA_MQTT_PASSWORD. Ctrl-C stops.
     """
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # it warns of each frame that fails
-    from facelda.video import watching
+    from facelda.video import addresses, watching
 
-    recognizer = load(model, false_accept_rate)
-    is_live = video.isascii() and video.isdecimal()
+    if addresses.is_address(str(model)):  # any other message would quote its password
+        raise click.UsageError("Give the model first, and then the address.")
+    recognizer, visits = load(model, false_accept_rate), 0
+
+    def show(event: "Event") -> None:
+        nonlocal visits
+        visits += event.event == "left"
+        if output_format == "json":
+            _print(json.dumps(event.to_json()))
+        elif event.event == "left":
+            _print(_row(event.to_visit(), is_live))
+
     session = watching.watch(
         recognizer,
-        int(video) if is_live else video,
+        int(video) if video.isascii() and video.isdecimal() else video,
         output=output,
         log=log,
+        snapshots=snapshots,
+        snapshots_limit=snapshots_limit,
+        mqtt=mqtt,
         smallest_face=smallest_face,
-        on_visit=lambda visit: _print(visit, is_live),
+        on_event=show,
     )
+    is_live = session.video.is_live
     if is_live:
         notice(f"Watching {session.video.name}. Ctrl-C stops.")
     duration, frames, reached = session.video.duration, 0, 0.0
@@ -73,19 +113,23 @@ def watch(
                 recognizer.refresh()  # whoever is enrolled meanwhile is known at once
             elif duration:
                 bar(round(reached), round(duration))
-    notice(f"{counted(len(session.visits), 'visit')} in {counted(frames, 'frame')}.")
+    notice(f"{counted(visits, 'visit')} in {counted(frames, 'frame')}.")
     if signals:
         sys.exit(128 + signals[0])
     if reached < 0.95 * duration - 0.5:
         notice(f"{video} ended after {reached:.1f} of {duration:.1f} seconds. It may be damaged.")
 
 
-def _print(visit: "Visit", is_live: bool) -> None:
+def _row(visit: "Visit", is_live: bool) -> str:
     first, last = visit.times(is_live)
     line = f"{first:>8} to {last:>8}  {visit.status:8}  {visit.score:5.2f}  {visit.name or ''}"
+    return line.rstrip()
+
+
+def _print(line: str) -> None:
     if sys.stdout.isatty():
         sys.stdout.write("\r\x1b[K")  # wipe the progress bar off this line
-    say(line.rstrip())
+    say(line)
     sys.stdout.flush()
 
 

@@ -24,10 +24,11 @@ class Observation:
     transform: Transform
     box: Box
     probe: Probe
+    confidence: float = 1.0
 
     @classmethod
-    def of(cls, time: float, transform: Transform, face: Face) -> "Observation":
-        return cls(time, transform, face.box, Probe.of(face))
+    def of(cls, time: float, detection: Detection, face: Face) -> "Observation":
+        return cls(time, detection.transform, face.box, Probe.of(face), detection.confidence)
 
 
 class Observer:
@@ -45,12 +46,12 @@ class Observer:
         """The faces at `guesses`, and any new ones if a scan is due; none at the `known` places."""
         if _is_crop(model, picture):
             faces = [] if known else pipeline.faces_in(model, picture)
-            return [Observation.of(time, box_region(*face.box), face) for face in faces]
+            return [Observation(time, box_region(*f.box), f.box, Probe.of(f)) for f in faces]
         finder, taken, found = model.settings.finder, list(known), []
 
         def add(detection: Detection) -> None:
             taken.append(detection.transform)
-            found.append(Observation.of(time, taken[-1], finder.face_at(picture, detection)))
+            found.append(Observation.of(time, detection, finder.face_at(picture, detection)))
 
         for guess in guesses:
             near = is_clear(guess, taken) and finder.detector.near(picture.pixels, guess)

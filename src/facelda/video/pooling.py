@@ -27,7 +27,7 @@ class PooledScore:
         name: once earned, it stays. When it no longer `holds`, the face needs a new track.
         score: the best pooled score so far, less the price of the chances it took.
         exposure: the seconds for which the face has tried for a name.
-        supported: when a observation last bore the name out.
+        supported: when an observation last bore the name out.
     """
 
     def __init__(self) -> None:
@@ -61,11 +61,8 @@ class PooledScore:
             1,
         )
         span = observation.time - self._observations[0].time
-        if (
-            self.name is None
-            and len(self._observations) >= LEAST_OBSERVATIONS
-            and span >= LEAST_SPAN
-        ):
+        is_steady = len(self._observations) >= LEAST_OBSERVATIONS and span >= LEAST_SPAN
+        if self.name is None and is_steady:
             self.name, self.score = match.name, max(self.score, match.score)
         if self.name is None:
             return

@@ -21,7 +21,7 @@ SKETCH_CELL, LEAST_CHANGE = 8, 10  # pixels; grey levels
 
 @dataclass
 class _Scanned:
-    """What the frame looked like when each part was last searched for one size."""
+    """The frame as it was when each part was last searched for one size."""
 
     sketch: Pixels
     swept: float
@@ -50,7 +50,9 @@ class Scanner:
 
     def _changed_columns(self, pixels: Pixels, size: int, time: float) -> tuple[int, int]:
         height, width = pixels.shape[:2]
-        sketch = grey(resized(pixels, -(-width // SKETCH_CELL), -(-height // SKETCH_CELL)))
+        columns, rows = -(-width // SKETCH_CELL), -(-height // SKETCH_CELL)
+        # Averaging a quarter of the pixels takes a fifth of the time, and stills noise enough.
+        sketch = grey(resized(cv2.resize(pixels, (2 * columns, 2 * rows)), columns, rows))
         last = self._scanned.get(size)
         if not last or last.sketch.shape != sketch.shape or abs(time - last.swept) >= SWEEP_EVERY:
             self._scanned[size] = _Scanned(sketch, time)

@@ -1,13 +1,18 @@
 """An unbroken run of observations of one face."""
 
+import secrets
 from collections import deque
 from collections.abc import Sequence
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from facelda.faces.geometry import Pixels, Transform, affine, separation, width_of
-from facelda.recognition import pipeline
+from facelda.recognition import calibration, pipeline
 from facelda.recognition.model import Model
+from facelda.recognition.probes import rows_of
+from facelda.recognition.samples import Samples
 from facelda.subspace.arrays import Floats
 from facelda.video import patch
 from facelda.video.observer import Observation
@@ -19,11 +24,24 @@ FASTEST = 8  # face widths a second
 
 
 def pair_scores(model: Model, some: Sequence[Observation], others: Sequence[Observation]) -> Floats:
-    """`verify`'s score for each pair: (some, others)."""
-    features = model.settings.features
-    return np.array(
-        [[pipeline.pair_score(features, a.probe, b.probe) for b in others] for a in some]
-    )
+    """The score that each pair is one person, on `verify`'s scale: (some, others)."""
+    features, probes = model.settings.features, [each.probe for each in (*some, *others)]
+    split = len(some)
+    if not features.is_network:
+        pair = partial(pipeline.pair_score, features)
+        return np.array([[pair(a, b) for b in probes[split:]] for a in probes[:split]])
+    # Without `verify`'s mirror images, which would run the network twice on each face.
+    rows, numbers = rows_of(probes, features.aligned), np.arange(len(others))
+    levels = features.aligned.probe_levels(rows[split:])
+    gallery = Samples(numbers, numbers, rows[split:, None], levels)
+    return calibration.pair_scores(rows[:split], gallery, features.aligned)
+
+
+def quality(model: Model, observation: Observation) -> tuple[float, float]:
+    """Higher for a face that strangers are less apt to match; then for a clear and large one."""
+    descriptor = model.settings.features.aligned
+    (level,) = descriptor.probe_levels(rows_of([observation.probe], descriptor))
+    return -float(level), observation.confidence**4 * width_of(observation.transform)
 
 
 class Track:
@@ -32,11 +50,15 @@ class Track:
         observation: the latest. `transform` and `last_seen` run ahead while the face is followed.
         company: the tracks that have been in view beside it, and so are other people.
         is_closed: it takes no more observations.
+        visit: the id of its visit, and `told` what its events have said so far.
+        best: the observation of the highest `quality`.
     """
 
     def __init__(self, observation: Observation) -> None:
         self.pooled = PooledScore()
-        self.first = self.observation = observation
+        self.first = self.best = self.observation = observation
+        self.visit = secrets.token_hex(6)
+        self.told: Literal["nothing", "stranger", "name"] = "nothing"
         self.first_seen = self.last_seen = observation.time
         self.transform = observation.transform
         self.company: set[Track] = set()
@@ -56,11 +78,8 @@ class Track:
     def see(self, observation: Observation, pixels: Pixels) -> None:
         if elapsed := observation.time - self.observation.time:
             self._velocity = (observation.transform - self.observation.transform)[:2, 2] / elapsed
-        self.observation, self.transform, self.last_seen = (
-            observation,
-            observation.transform,
-            observation.time,
-        )
+        self.observation = observation
+        self.transform, self.last_seen = observation.transform, observation.time
         self._patch = patch.cut(pixels, observation.transform)
         if observation.time - self._remembered[-1].time >= REMEMBER_EVERY:
             self._remembered.append(observation)
@@ -85,10 +104,13 @@ class Track:
             and growth < 0.5 + elapsed
         )
 
-    def absorb(self, earlier: "Track") -> None:
+    def absorb(self, earlier: "Track", model: Model) -> None:
         """Take over the visit of a track that showed the same person."""
+        if self.told == "nothing":
+            self.visit, self.told = earlier.visit, earlier.told
         self.first_seen = min(self.first_seen, earlier.first_seen)
         self.pooled.score = max(self.pooled.score, earlier.pooled.score)
+        self.best = max(self.best, earlier.best, key=partial(quality, model))
         for other in earlier.company - {earlier}:
             self.company.add(other)
             other.company.add(self)

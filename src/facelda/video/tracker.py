@@ -1,23 +1,25 @@
 """Decide which face continues which track, and join tracks into visits.
 
-Position alone never carries a name: a face continues a track only if it looks all but identical.
+Position alone never carries a name: a face continues a track only if it scores as the same face.
 Any other starts a track of its own and must earn a name. Tracks that prove to show one person are
-joined afterwards, so that caution does not split a visit.
+joined before their arrival is told, so that caution does not split a visit.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from facelda.faces.detector import is_clear
+from facelda.faces.face import Face
 from facelda.faces.geometry import Box, Pixels, separation
 from facelda.io.images.read import ImageLike, Picture
 from facelda.recognition import pipeline
 from facelda.recognition.calibration import threshold_for
 from facelda.recognition.model import Model
 from facelda.video.observer import Observation, Observer
-from facelda.video.track import Track, pair_scores
-from facelda.video.visits import Visit
+from facelda.video.track import Track, pair_scores, quality
+from facelda.video.visits import Event, Kind
 
 # Scores, as `verify` gives them.
 SAME_FACE = 4.0
@@ -28,6 +30,7 @@ OBSERVE_EVERY = 0.12
 SEARCH_FOR = 0.3  # a lost face is sought where it was, and then left to the scans
 LONGEST_ABSENCE = 3.0  # from last sight to the end of a visit
 SHORTEST_STRANGER = 0.4  # anything briefer is usually a false detection
+TIME_FOR_A_NAME = 1.0  # a face that has earned none by then arrives as a stranger
 MOST_INHERITED = 60.0
 
 
@@ -38,17 +41,19 @@ class Sighting:
     Attributes:
         name: the person; None for a stranger, and for anyone in their first moments.
         box: (x, y, width, height) in the upright frame.
+        visit: its visit's id. A face that proves to continue an open visit takes that one's.
     """
 
     name: str | None
     box: Box
+    visit: str = field(default="", compare=False)
 
 
 class Tracker:
     def __init__(self, smallest_face: float | None = None) -> None:
         self._observer = Observer(smallest_face)
         self._tracks: list[Track] = []
-        self._ended: list[Visit] = []
+        self._events: list[tuple[Event, Face]] = []
         self._time = -np.inf
         self._setting: object = None
 
@@ -62,45 +67,37 @@ class Tracker:
         self._setting, self._model = setting, model
         pixels, open_tracks = picture.pixels, [t for t in self._tracks if not t.is_closed]
         in_view = [track for track in open_tracks if track.last_seen == self._time]
-        followed = {
-            t: transform for t in in_view if (transform := t.followed(time, pixels)) is not None
-        }
-        fresh = {
-            t: transform
-            for t, transform in followed.items()
-            if time - t.observation.time < OBSERVE_EVERY
-        }
+        followed = {t: at for t in in_view if (at := t.followed(time, pixels)) is not None}
+        fresh = {t: at for t, at in followed.items() if time - t.observation.time < OBSERVE_EVERY}
         waiting = [track for track in open_tracks if track not in fresh]
         sought = [t for t in waiting if t in in_view or time - t.last_seen < SEARCH_FOR]
         guesses = [followed.get(track, track.expected(time)) for track in sought]
-        guesses += [
-            track.transform for track in sought if track not in followed
-        ]  # it may have stopped
+        guesses += [t.transform for t in sought if t not in followed]  # it may have stopped
         observations = self._observer.observe(model, picture, time, guesses, list(fresh.values()))
 
         owners = _owners(model, observations, waiting)
         seen = [self._take(x, owners.get(x), model, threshold, pixels) for x in observations]
         for track, transform in followed.items():
-            if track not in owners.values() and is_clear(
-                transform, [other.transform for other in seen]
-            ):
+            if track not in owners.values() and is_clear(transform, [t.transform for t in seen]):
                 track.transform, track.last_seen = transform, time
                 seen.append(track)
         for track in seen:
             track.company.update(seen)
         self._time = time
+        for track in seen:
+            self._announce(track)
         self._end([t for t in self._tracks if time - t.last_seen > LONGEST_ABSENCE])
-        sightings = [Sighting(track.name, _box(track, picture)) for track in seen]
+        sightings = [Sighting(track.name, _box(track, picture), track.visit) for track in seen]
         return sorted(sightings, key=lambda each: -each.box[2] * each.box[3])
 
     def finish(self) -> None:
         """End every visit."""
         self._end(self._tracks)
 
-    def take_ended(self) -> list[Visit]:
-        """The visits that have ended since this was last asked."""
-        ended, self._ended = self._ended, []
-        return ended
+    def take_events(self) -> list[tuple[Event, Face]]:
+        """Those since this was last asked, each with the best face of its visit so far."""
+        events, self._events = self._events, []
+        return events
 
     def _take(
         self,
@@ -122,6 +119,7 @@ class Tracker:
             track.is_closed, track.last_seen = True, track.pooled.supported
             return self._take(observation, None, model, threshold, pixels)
         track.see(observation, pixels)
+        track.best = max(track.best, observation, key=partial(quality, model))
         return track
 
     def _exposure_at(self, observation: Observation) -> float:
@@ -133,26 +131,70 @@ class Tracker:
         ]
         return min(max((t.pooled.exposure for t in here), default=0.0), MOST_INHERITED)
 
+    def _announce(self, track: Track) -> None:
+        """Tell of a track in view that has earned a name, or has had its time to."""
+        if track.told == ("name" if track.name else "stranger"):
+            return
+        is_due = self._time - track.first_seen >= TIME_FOR_A_NAME and _is_visitor(track)
+        if not track.name and not is_due:
+            return
+        for earlier in [t for t in self._tracks if t.last_seen < self._time]:
+            if self._is_one_visit(earlier, track):
+                track.absorb(earlier, self._model)
+                self._forget(earlier)
+        # Someone who has just turned away is given until their visit ends to be named again.
+        if track.name or not any(t.name and self._may_be(t, track) for t in self._tracks):
+            self._tell_arrival(track)
+
     def _end(self, tracks: list[Track]) -> None:
         for track in sorted(tracks, key=lambda track: track.last_seen):
-            others = [other for other in self._tracks if other is not track]
-            if heir := next((t for t in others if self._is_one_visit(track, t)), None):
-                heir.absorb(track)
-            elif visit := _visit(track):
-                self._ended.append(visit)
-            self._tracks = others
-            for other in others:
-                other.company.discard(track)
+            self._forget(track)
+            if heir := next((t for t in self._tracks if self._is_one_visit(track, t)), None):
+                heir.absorb(track, self._model)
+            elif track.told != "nothing" or _is_visitor(track):
+                self._tell_arrival(track)
+                self._tell("left", track)
+
+    def _forget(self, track: Track) -> None:
+        self._tracks = [other for other in self._tracks if other is not track]
+        for other in self._tracks:
+            other.company.discard(track)
+
+    def _tell_arrival(self, track: Track) -> None:
+        if track.told == "nothing":
+            self._tell("arrived", track)
+        elif track.told == "stranger" and track.name:
+            self._tell("named", track)
+        track.told = "name" if track.name else "stranger"
+
+    def _tell(self, kind: Kind, track: Track) -> None:
+        score, times = float(track.pooled.score), (self._time, track.first_seen, track.last_seen)
+        assert track.best.probe.face
+        event = Event(kind, track.visit, track.name, score, *times)
+        self._events.append((event, track.best.probe.face))
 
     def _is_one_visit(self, track: Track, later: Track) -> bool:
-        if track.name != later.name or later in track.company:
+        if "nothing" not in (track.told, later.told):  # each arrival must get its own departure
             return False
-        if later.first_seen - track.last_seen > LONGEST_ABSENCE:
-            return False
-        return track.name is not None or bool(
+        if track.name and later.name:
+            return track.name == later.name and _may_follow(track, later)
+        return track.name == later.name and self._may_be(track, later)
+
+    def _may_be(self, track: Track, later: Track) -> bool:
+        """Whether a later track resembles this one, and could be its continuation."""
+        return _may_follow(track, later) and bool(
             pair_scores(self._model, track.memory, [later.first, *later.memory]).max()
             >= SAME_STRANGER
         )
+
+
+def _may_follow(track: Track, later: Track) -> bool:
+    return later not in track.company and later.first_seen - track.last_seen <= LONGEST_ABSENCE
+
+
+def _is_visitor(track: Track) -> bool:
+    is_brief = track.last_seen - track.first_seen < SHORTEST_STRANGER
+    return track.name is not None or not (is_brief or np.isinf(track.pooled.score))
 
 
 def _owners(
@@ -164,16 +206,10 @@ def _owners(
     for recall in (lambda track: [track.observation], lambda track: track.memory):
         pairs = []
         for track in tracks:
-            free = [
-                observation
-                for observation in observations
-                if observation not in owners and track.can_reach(observation)
-            ]
+            free = [x for x in observations if x not in owners and track.can_reach(x)]
             if free and track not in owners.values():
                 scores = pair_scores(model, free, recall(track)).max(axis=1)
-                pairs += [
-                    (s, observation, track) for s, observation in zip(scores, free, strict=True)
-                ]
+                pairs += [(score, x, track) for score, x in zip(scores, free, strict=True)]
         pairs.sort(key=lambda pair: (-pair[0], separation(pair[1].transform, pair[2].transform)))
         for score, observation, track in pairs:
             if score >= SAME_FACE and observation not in owners and track not in owners.values():
@@ -181,21 +217,11 @@ def _owners(
     return owners
 
 
-def _visit(track: Track) -> Visit | None:
-    is_brief = track.last_seen - track.first_seen < SHORTEST_STRANGER
-    if track.name is None and (is_brief or np.isinf(track.pooled.score)):
-        return None
-    return Visit(track.name, track.first_seen, track.last_seen, track.pooled.score)
-
-
 def _box(track: Track, picture: Picture) -> Box:
     """The last observation's box, moved with the face."""
     x, y, width, height = track.observation.box
-    right, down = (
-        (track.transform - track.observation.transform)[:2, 2]
-        * picture.size[0]
-        / picture.pixels.shape[1]
-    )
+    scale = picture.size[0] / picture.pixels.shape[1]
+    right, down = scale * (track.transform - track.observation.transform)[:2, 2]
     x = min(max(0, round(x + right)), picture.size[0] - width)
     y = min(max(0, round(y + down)), picture.size[1] - height)
     return x, y, width, height

@@ -1,16 +1,10 @@
-"""Visits, and the CSV file that keeps them."""
+"""Visits, and the events that tell of them as they happen."""
 
-import csv
-import os
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from pathlib import Path
+from typing import Literal, TypeAlias
 
-from facelda.errors import VideoError
-from facelda.io.names import printable, spreadsheet_safe
-from facelda.video.frames import Video
-
-COLUMNS = ("name", "first_seen", "last_seen", "score", "status", "source")
+Kind: TypeAlias = Literal["arrived", "named", "left"]
 
 
 @dataclass(frozen=True)
@@ -19,14 +13,18 @@ class Visit:
 
     Attributes:
         name: the person, or None for a stranger.
-        first_seen, last_seen: seconds into the video; for a camera, Unix times.
+        first_seen, last_seen: seconds into the video; for a live source, Unix times.
         score: the best that the pooled frames reached, on the scale of `Match.score`.
+        id: as in its events. It is random, so that no two runs share one.
+        snapshot: the path of its best face, where snapshots are saved.
     """
 
     name: str | None
     first_seen: float
     last_seen: float
     score: float
+    id: str = field(default="", compare=False)
+    snapshot: str | None = field(default=None, compare=False)
 
     @property
     def status(self) -> str:
@@ -43,52 +41,29 @@ class Visit:
         ]
 
 
-class VisitLog:
-    """Adds to an earlier log, and refuses any other file. Only its owner can read a new one."""
+@dataclass(frozen=True)
+class Event:
+    """Each visit has one `arrived` and one `left`; and one `named`, if it arrived with no name.
 
-    def __init__(self, path: Path, video: Video) -> None:
-        self._path, self._video = path, video
-        self.add([])
+    Attributes:
+        visit: the visit's id.
+        time: that of the frame which settled it.
+        name, score, first_seen, last_seen, snapshot: the visit's, so far.
+    """
 
-    def add(self, visits: list[Visit]) -> None:
-        """The file is opened each time, so it can be moved away while a camera runs."""
-        path = self._path
-        try:
-            if path.exists() and not _is_log(path):
-                raise VideoError(f"{path} exists and is not a log of visits. Give a new name.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with open(path, "a", encoding="utf-8", newline="", opener=_private) as file:
-                writer = csv.writer(file, lineterminator="\n")
-                if not file.tell():
-                    writer.writerow(COLUMNS)
-                elif not _ends_a_line(path):
-                    file.write("\n")
-                writer.writerows(map(self._row, visits))
-        except OSError as error:
-            raise VideoError(f"Cannot write {path}: {error.strerror}. Check the disk.") from error
+    event: Kind
+    visit: str
+    name: str | None
+    score: float
+    time: float
+    first_seen: float
+    last_seen: float
+    snapshot: str | None = None
 
-    def _row(self, visit: Visit) -> list[str]:
-        name, source = _cell(visit.name or ""), _cell(self._video.name)
-        return [name, *visit.times(self._video.is_live), f"{visit.score:.2f}", visit.status, source]
+    def to_visit(self) -> Visit:
+        times = self.first_seen, self.last_seen
+        return Visit(self.name, *times, self.score, self.visit, self.snapshot)
 
-
-def _cell(text: str) -> str:
-    return spreadsheet_safe(printable(text))
-
-
-def _private(name: str, flags: int) -> int:
-    return os.open(name, flags, 0o600)
-
-
-def _is_log(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        title = file.readline(200)
-    return not title or title.replace('"', "").strip() == ",".join(COLUMNS)
-
-
-def _ends_a_line(path: Path) -> bool:
-    with path.open("rb") as file:
-        file.seek(-1, os.SEEK_END)
-        return file.read() == b"\n"
+    def to_json(self) -> dict[str, object]:
+        """The form that the command prints, and that MQTT carries."""
+        return {k: round(v, 3) if isinstance(v, float) else v for k, v in asdict(self).items()}

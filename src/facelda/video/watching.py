@@ -1,39 +1,65 @@
-"""Watch a video: its frames with names, its visits, its log and its annotated copy."""
+"""Watch a video: its frames with names, and its events and visits to their outlets."""
 
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from facelda.errors import ParameterError
+from facelda.errors import MissingDependencyError, ParameterError
 from facelda.faces.geometry import Pixels
 from facelda.io.drawing.annotate import draw_labels
 from facelda.parallel import single_threaded_blas
 from facelda.recognition.recognizer import Recognizer
 from facelda.subspace.checks import check_number
-from facelda.video.frames import USUAL_FPS, Recording, Video, VideoLike, open_video
+from facelda.video.frames import VideoLike, open_video
+from facelda.video.log import VisitLog
+from facelda.video.recording import Recording
+from facelda.video.snapshots import USUAL_MEGABYTES, Snapshots
+from facelda.video.source import USUAL_FPS, Video
 from facelda.video.tracker import Sighting, Tracker
-from facelda.video.visits import Visit, VisitLog
+from facelda.video.visits import Event, Visit
+
+if TYPE_CHECKING:
+    from facelda.video.mqtt import Publisher
+
+PathLike = str | os.PathLike[str]
+MOST_LIVE_VISITS = 10_000  # kept in memory, as a camera runs for months
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
     """
     Attributes:
-        time: seconds into the video; for a camera, the Unix time.
+        time: seconds into the video; for a live source, the Unix time.
         pixels: upright RGB, (height, width, 3).
         faces: largest first.
+        events: those that this frame settled.
     """
 
     time: float
     pixels: Pixels
     faces: list[Sighting]
+    events: list[Event]
 
     def annotated(self) -> Pixels:
         """An RGB copy with boxes and names."""
         return draw_labels(self.pixels, [(face.box, face.name) for face in self.faces])
+
+
+@dataclass(frozen=True)
+class Outlets:
+    """Where results go. `watch` explains each."""
+
+    output: Path | None
+    log: Path | None
+    snapshots: Path | None
+    snapshots_limit: float
+    mqtt: str | None
+    on_event: Callable[[Event], object] | None
+    on_visit: Callable[[Visit], object] | None
 
 
 class Watch:
@@ -47,26 +73,24 @@ class Watch:
     """
 
     def __init__(
-        self,
-        recognizer: Recognizer,
-        video: Video,
-        tracker: Tracker,
-        output: Path | None,
-        log: Path | None,
-        on_visit: Callable[[Visit], object] | None,
+        self, recognizer: Recognizer, video: Video, tracker: Tracker, outlets: Outlets
     ) -> None:
         self.video = video
         self.visits: list[Visit] = []
-        self._recognizer, self._tracker, self._on_visit = recognizer, tracker, on_visit
+        self._recognizer, self._tracker, self._outlets = recognizer, tracker, outlets
         self._is_stopped = False
         with ExitStack() as cleanup:
             cleanup.callback(video.frames.close)
-            self._recording = Recording(output, video.fps) if output else None
+            self._publisher = _publisher(outlets.mqtt, video) if outlets.mqtt else None
+            if self._publisher:
+                cleanup.callback(self._publisher.close)
+            self._recording = Recording(outlets.output, video.fps) if outlets.output else None
             if self._recording:
                 cleanup.callback(self._recording.close)
-            self._log = VisitLog(log, video) if log else None
-            cleanup.callback(self._report_ended)
-            cleanup.callback(tracker.finish)
+            folder = outlets.snapshots
+            self._snapshots = Snapshots(folder, outlets.snapshots_limit) if folder else None
+            self._log = VisitLog(outlets.log, video, bool(folder)) if outlets.log else None
+            cleanup.callback(self._end_visits)
             self._cleanup = cleanup.pop_all()
 
     def __iter__(self) -> Iterator[Frame]:
@@ -74,12 +98,16 @@ class Watch:
             for time, pixels in self.video.frames:
                 if self._is_stopped:
                     return
+                if self._publisher:
+                    self._publisher.set_camera(pixels is not None)
+                if pixels is None:
+                    self._end_visits()
+                    continue
                 with single_threaded_blas():  # its idle threads spin, and starve the decoder
                     faces = self._tracker.update(self._recognizer.model, time, pixels)
-                frame = Frame(time, pixels, faces)
+                frame = Frame(time, pixels, faces, self._report())
                 if self._recording:
                     self._recording.write(time, frame.annotated())
-                self._report_ended()
                 yield frame
 
     def run(self) -> list[Visit]:
@@ -91,6 +119,7 @@ class Watch:
     def stop(self) -> None:
         """End the loop at the next frame. Safe from another thread or a signal handler."""
         self._is_stopped = True
+        self.video.interrupt()
 
     def __enter__(self) -> Self:
         return self
@@ -98,44 +127,78 @@ class Watch:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def _report_ended(self) -> None:
-        if not (ended := self._tracker.take_ended()):
-            return
+    def _end_visits(self) -> None:
+        self._tracker.finish()
+        self._report()
+
+    def _report(self) -> list[Event]:
+        events = []
+        for event, face in self._tracker.take_events():
+            if self._snapshots:
+                path = self._snapshots.save(event.visit, face, is_last=event.event == "left")
+                event = replace(event, snapshot=path)
+            if self._publisher:
+                self._publisher.publish(event)
+            events.append(event)
+        ended = [event.to_visit() for event in events if event.event == "left"]
         self.visits += ended
-        if self._log:  # first and all at once, as a callback may raise
+        if self.video.is_live:
+            del self.visits[:-MOST_LIVE_VISITS]
+        if self._log and ended:  # before any callback, as one may raise
             self._log.add(ended)
-        if self._on_visit:
-            for visit in ended:
-                self._on_visit(visit)
+        for event in events:
+            if self._outlets.on_event:
+                self._outlets.on_event(event)
+            if self._outlets.on_visit and event.event == "left":
+                self._outlets.on_visit(event.to_visit())
+        return events
+
+
+def _publisher(address: str, video: Video) -> "Publisher":
+    if not find_spec("paho"):
+        raise MissingDependencyError("MQTT needs the mqtt extra: pip install 'facelda[mqtt]'")
+    from facelda.video.mqtt import Publisher
+
+    return Publisher(address, video.name)
 
 
 def watch(
     recognizer: Recognizer,
     video: VideoLike,
     *,
-    output: str | os.PathLike[str] | None = None,
-    log: str | os.PathLike[str] | None = None,
+    output: PathLike | None = None,
+    log: PathLike | None = None,
+    snapshots: PathLike | None = None,
+    snapshots_limit: float = USUAL_MEGABYTES,
+    mqtt: str | None = None,
+    on_event: Callable[[Event], object] | None = None,
     on_visit: Callable[[Visit], object] | None = None,
     fps: float = USUAL_FPS,
     smallest_face: float | None = None,
 ) -> Watch:
-    """Follow and name the faces in a video file, a camera (by number) or an iterable of images.
+    """Follow and name the faces in a video file, a camera (by number), a stream or some images.
 
     Args:
+        video: an iterable gives images, or (seconds, image) pairs.
         output: a new file for the video with boxes and names.
         log: a CSV file that gains a row as each visit ends.
+        snapshots: a folder for each visit's best face. It keeps `snapshots_limit` megabytes.
+        mqtt: the address of a broker to publish the events to.
+        on_event: called with each event as it happens.
         on_visit: called with each visit as it ends.
-        fps: the rate of an iterable's images; files and cameras tell their own.
+        fps: the rate of images that come with no times.
         smallest_face: in pixels across; by default a fifteenth of the frame's shorter side.
 
-    Raises VideoError if the video cannot be read, or either file cannot be written.
+    Raises VideoError if the video cannot be read, or a file cannot be written.
     """
     if not isinstance(recognizer, Recognizer):
         raise ParameterError("Give a Recognizer first, such as Recognizer.load('people.facelda').")
     if smallest_face is not None:
         check_number("smallest_face", smallest_face, 1)
-    output, log = (None if path is None else Path(path) for path in (output, log))
+    limit = check_number("snapshots_limit", snapshots_limit, 0.1)
+    output, log, snapshots = (None if p is None else Path(p) for p in (output, log, snapshots))
     if output and log and os.path.realpath(output) == os.path.realpath(log):
         raise ParameterError(f"{output} cannot be both the video and the log. Give two names.")
     opened = open_video(video, check_number("fps", fps, 0.01, 1000))
-    return Watch(recognizer, opened, Tracker(smallest_face), output, log, on_visit)
+    outlets = Outlets(output, log, snapshots, limit, mqtt, on_event, on_visit)
+    return Watch(recognizer, opened, Tracker(smallest_face), outlets)

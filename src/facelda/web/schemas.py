@@ -18,8 +18,12 @@ class Sighting(BaseModel):
     box: tuple[int, int, int, int] = Field(description="x, y, width, height in the upright photo.")
 
 
+class TrackedFace(Sighting):
+    visit: str = Field(description="An id that stays the same for as long as this person stays.")
+
+
 class Tracked(BaseModel):
-    faces: list[Sighting] = Field(description="Largest first. Nobody has a name at first sight.")
+    faces: list[TrackedFace] = Field(description="Largest first. Nobody has a name at first sight.")
 
 
 class Face(Sighting):

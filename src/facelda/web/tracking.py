@@ -9,7 +9,7 @@ from fastapi import APIRouter, Path, Query, Request
 
 from facelda.recognition.recognizer import Recognizer
 from facelda.video.tracker import Tracker
-from facelda.web.schemas import Sighting, Tracked
+from facelda.web.schemas import Tracked, TrackedFace
 from facelda.web.uploads import FILE, Uploaded, documented
 from facelda.web.workers import AppWorkers
 
@@ -59,8 +59,8 @@ async def track(
 
     def ask(recognizer: Recognizer) -> Tracked:
         faces = own.tracker.update(recognizer.model, taken, frame)
-        own.tracker.take_ended()  # no log is kept, so visits must not pile up
-        return Tracked(faces=[Sighting(name=face.name, box=face.box) for face in faces])
+        own.tracker.take_events()  # nobody is told of them, so they must not pile up
+        return Tracked(faces=[TrackedFace(name=f.name, box=f.box, visit=f.visit) for f in faces])
 
     async with own.turn:
         return await workers.read(ask)
