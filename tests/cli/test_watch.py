@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import pty
 import resource
@@ -12,6 +13,7 @@ import pytest
 
 from facelda import Recognizer
 from facelda.video.frames import open_video
+from tests.helpers import run
 from tests.video.scenes import Actor, film, head, save
 
 # The command, with a camera that shows door.mp4 over and over. It tells when a face is named.
@@ -97,6 +99,17 @@ def test_on_a_terminal_a_visit_does_not_share_a_line_with_the_progress_bar():
                 shown += chunk
     os.close(screen)
     assert b"\r\x1b[K    0.00 to" in shown
+
+
+def test_events_are_printed_as_json_lines():
+    events = map(json.loads, watch("door.mp4", "--format", "json").stdout.splitlines())
+    told = [(event["event"], event["name"]) for event in events]
+    assert told == [("arrived", "unknown"), ("left", "unknown"), ("arrived", None), ("left", None)]
+
+
+def test_an_address_in_place_of_the_model_is_not_quoted():
+    result = run("watch", "rtsp://u:s3cret@127.0.0.1/door", "m.facelda")
+    assert (result.returncode, "s3cret" in result.stderr) == (2, False)
 
 
 def test_a_stricter_rate_names_nobody():

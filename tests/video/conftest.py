@@ -1,7 +1,10 @@
+import shutil
+
 import pytest
 
 from facelda import Recognizer
 from tests.video.scenes import head
+from tests.video.servers import MediaMTX, Mosquitto
 
 SUBJECTS = {"Ada": 1, "Ben": 2, "Cy": 3, "Dee": 4, "stranger": 7, "other stranger": 10}
 ENROLLED = ("Ada", "Ben", "Cy", "Dee")
@@ -49,3 +52,34 @@ def yunet(train, yunet_weights, trained_yunet):
 @pytest.fixture(params=["haar", "yunet"])
 def recognizer(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def trained_deep():
+    return []
+
+
+@pytest.fixture
+def deep(train, weights, trained_deep):
+    if not trained_deep:
+        trained_deep.append(train(moods=MOODS[:3], features="deep"))
+    return trained_deep[0]
+
+
+def _server(kind, program, require, folder):
+    require(shutil.which(program), f"{program} is not installed")
+    server = kind(folder)
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def broker(require, tmp_path):
+    """Not yet started."""
+    yield from _server(Mosquitto, "mosquitto", require, tmp_path)
+
+
+@pytest.fixture
+def rtsp(require, tmp_path_factory):
+    """Not yet started."""
+    yield from _server(MediaMTX, "mediamtx", require, tmp_path_factory.mktemp("rtsp"))

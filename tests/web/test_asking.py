@@ -99,6 +99,16 @@ def test_a_stream_names_nobody_from_one_frame_and_keeps_to_itself(client, orl):
     assert name("door", 1.0, orl(10, 1)) is None
 
 
+def test_a_face_keeps_the_id_of_its_visit(client, orl):
+    def visit(time, photo):
+        return client.post(f"/api/track/hall?time={time}", content=photo).json()["faces"][0][
+            "visit"
+        ]
+
+    (first,) = {visit(step / 10, orl(2, 7)) for step in range(6)}
+    assert visit(0.6, orl(10, 1)) != first
+
+
 def test_an_idle_stream_is_forgotten(client, orl, monkeypatch):
     monkeypatch.setattr("facelda.web.tracking.IDLE_SECONDS", 0)
     for step in range(8):

@@ -41,6 +41,7 @@ def _frames(capture: cv2.VideoCapture) -> live.Connection:
                 yield partial(cv2.cvtColor, bgr, cv2.COLOR_BGR2RGB)
             else:  # cameras stumble, above all as they start
                 time.sleep(0.05)
+                yield None
     finally:
         capture.release()
     raise ConnectionError(live.NO_PICTURE)

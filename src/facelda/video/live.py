@@ -11,7 +11,8 @@ from facelda.faces.geometry import Pixels
 from facelda.video.source import Frames, Video
 
 # Each frame comes as a function that gives its pixels, so that a dropped one is not converted.
-Connection: TypeAlias = Generator[Callable[[], Pixels], None, None]
+# None stands for no frame yet.
+Connection: TypeAlias = Generator[Callable[[], Pixels] | None, None, None]
 
 PATIENCE = 5.0  # seconds without a frame, after which a source is lost
 FIRST_RETRY, LONGEST_RETRY = 0.1, 1.0  # seconds
@@ -97,9 +98,10 @@ class _LiveSource:
                 for frame in connection:
                     if self._is_over:
                         break
-                    with self._news:
-                        self._newest = time.time(), frame
-                        self._news.notify()
+                    if frame:
+                        with self._news:
+                            self._newest = time.time(), frame
+                            self._news.notify()
         except Exception as error:
             return error
         return ConnectionError("the stream ended")

@@ -1,5 +1,6 @@
 """Frames from a camera on the network: RTSP, or MJPEG over HTTP."""
 
+import errno
 import ssl
 from functools import partial
 
@@ -14,19 +15,16 @@ from facelda.video.source import Video
 PASSWORD_VARIABLE = "FACELDA_CAMERA_PASSWORD"
 SCHEMES = "rtsp", "rtsps", "http", "https"
 
-_OPTIONS = {
-    # No playlist, redirection or proxy may lead to another address.
+_COMMON = {
+    # No playlist may lead to another address.
     "format_whitelist": "rtsp,mpjpeg,mjpeg,jpeg_pipe,mpegts,flv",
     "protocol_whitelist": "http,https,tcp,tls",
-    "max_redirects": "0",
-    "http_proxy": "",
-    "tls_verify": "1",
-    "rtsp_transport": "tcp",  # UDP loses packets, which smears faces
-    "allowed_media_types": "video",
     # FFmpeg would study the stream for seconds before it gave a frame.
     "analyzeduration": "1",
     "fpsprobesize": "0",
 }
+_RTSP = {"rtsp_transport": "tcp", "allowed_media_types": "video"}  # UDP's losses smear faces
+_HTTP = {"max_redirects": "0", "http_proxy": ""}
 
 
 def open_stream(text: str) -> Video:
@@ -34,10 +32,18 @@ def open_stream(text: str) -> Video:
     return live.live_video(str(address), partial(_frames, address))
 
 
+def _options(scheme: str) -> dict[str, str]:
+    options = _COMMON | (_RTSP if scheme.startswith("rtsp") else _HTTP)
+    if scheme.endswith("s"):
+        options["tls_verify"] = "1"
+        # The wheel's FFmpeg does not know where this system keeps its certificates.
+        if trusted := ssl.get_default_verify_paths().cafile:
+            options["ca_file"] = trusted
+    return options
+
+
 def _frames(address: Address) -> live.Connection:
-    # The wheel's FFmpeg does not know where this system keeps its certificates.
-    trusted = ssl.get_default_verify_paths().cafile
-    options = _OPTIONS | ({"ca_file": trusted} if trusted else {})
+    options = _options(address.scheme)
     try:
         with av.open(
             address.secret_url, "r", container_options=options, timeout=live.PATIENCE
@@ -65,5 +71,6 @@ def _explained(error: av.FFmpegError, address: Address) -> Exception:
         return ConnectionError(live.NO_PICTURE)
     if isinstance(error, ValueError):
         return ConnectionError("it sends neither RTSP nor MJPEG video")
-    hint = "; is its certificate trusted?" * (address.scheme.endswith("s") and error.errno == 5)
-    return ConnectionError(f"{error.strerror}{hint}")
+    if address.scheme.endswith("s") and error.errno == errno.EIO:
+        return ConnectionError("TLS failed, perhaps because its certificate is not trusted")
+    return ConnectionError(error.strerror)
