@@ -19,19 +19,26 @@ from facelda.subspace.similarity import log_cosine
 
 LEVEL_SCORE = 2  # a descriptor's impostor levels are those of 1%
 RIVAL_SLOPE = 0.5
-FEW_PEOPLE, MANY_PEOPLE = 3, 32
+FEW_PEOPLE, MANY_PEOPLE = 3, (10, 64)
 TAIL_SHARE, LEAST_TAIL = 0.1, 24
 PEER, MOST_PEERS = 3, 512
-EASES, MARGINS = (0, 2), (-0.27, 0.35)  # in deviations
+EASES, LEAST_MARGIN, CAUTION = (0, 2), -0.27, 2.5  # in deviations
 
 
 def threshold_for(false_accept_rate: float) -> float:
     return -math.log10(false_accept_rate)
 
 
-def trust_in(people: int | Integers) -> Floats:
-    """The weight of an impostor distribution from so many. It rises smoothly from 0 to 1."""
-    share = np.clip(np.log(people / FEW_PEOPLE) / math.log(MANY_PEOPLE / FEW_PEOPLE), 0, 1)
+def trust_in(people: Integers, samples: Samples, descriptor: Descriptor) -> Floats:
+    """The weight of an impostor distribution from so many people. It rises smoothly from 0 to 1.
+
+    Photo scores are the safer, so it rises slowly where they suffice to name the gallery's own.
+    """
+    some = samples[samples.classes < MANY_PEOPLE[1]]
+    own = fellow_scores(some, some.shots(descriptor.tuning.burst_cosine), descriptor)
+    named = np.mean(own[np.isfinite(own)] >= LEVEL_SCORE) if np.isfinite(own).any() else 1
+    many = MANY_PEOPLE[0] * (MANY_PEOPLE[1] / MANY_PEOPLE[0]) ** named
+    share = np.clip(np.log(people / FEW_PEOPLE) / math.log(many / FEW_PEOPLE), 0, 1)
     return np.asarray(share * share * (3 - 2 * share), np.float32)
 
 
@@ -43,6 +50,15 @@ def pair_scores(rows: Floats, samples: Samples, descriptor: Descriptor) -> Float
     levels = np.minimum(descriptor.probe_levels(rows)[:, None], samples.levels)
     scores: Floats = LEVEL_SCORE + (similarities / levels - 1) / descriptor.tuning.decade
     return scores
+
+
+def fellow_scores(samples: Samples, shots: Integers, descriptor: Descriptor) -> Floats:
+    """Each photo's score (N,) against the likest other shot of its person; -inf for none."""
+    own = np.empty(len(samples))
+    for span in samples.spans:
+        scores = pair_scores(samples.rows[span], samples[span], descriptor)
+        own[span] = scores.max(axis=1, initial=-np.inf, where=shots[span, None] != shots[span])
+    return own
 
 
 def photo_scores(rows: Floats, samples: Samples, descriptor: Descriptor) -> Floats:
@@ -100,5 +116,5 @@ class Tail:
         level = start + deviation * (last - first)
         # Where identity decides the similarity, lookalikes lengthen the tail, and caution is free.
         ease = (float(np.median(genuine)) - level) / deviation if len(genuine) else math.inf
-        level += deviation * float(np.interp(ease, EASES, MARGINS))
+        level += deviation * float(np.interp(ease, EASES, (LEAST_MARGIN, CAUTION / math.sqrt(people))))
         return cls(level - LEVEL_SCORE * deviation, deviation)

@@ -78,7 +78,7 @@ class Channel:
         `peers` (C,) counts the people who were enrolled from the same kind of picture as each.
         """
         tuning, count = descriptor.tuning, len(samples.people)
-        trust = typicality(samples, tuning) * trust_in(peers)
+        trust = typicality(samples, tuning) * trust_in(peers, samples, descriptor)
 
         def uncalibrated(kept: Samples) -> "Channel":
             own = trust[np.searchsorted(samples.people, kept.people)]

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from facelda.descriptors.descriptor import Descriptor
-from facelda.recognition.calibration import LEVEL_SCORE, pair_scores
+from facelda.recognition.calibration import LEVEL_SCORE, fellow_scores, pair_scores
 from facelda.recognition.samples import Samples
 from facelda.subspace.arrays import Floats, Integers, blocks
 from facelda.subspace.neighbours import unit_rows
 
-STRANGER_SCORE = 1.1  # a photo whose person's likest other photo scores less may be a stranger's
-OUTLIER_DEVIATIONS, USUAL_DEVIATIONS = 1.5, 2.5
+STRANGER_SCORE = 1.5  # a photo whose person's likest other photo scores less may be a stranger's
+OUTLIER_DEVIATIONS, USUAL_DEVIATIONS = 1.65, 2.5
 USUAL_DEVIATION = 1.8  # of sound photos' scores; it stands in where there are few to measure
 PRIOR_PHOTOS = 8
-LEAD_WEIGHT = 0.8
+LEAD_WEIGHT = 1.5
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,7 @@ class LabelCheck:
         self._samples, self._descriptor = samples, descriptor
         self._means = unit_rows(samples.means)
         # Only the likest fellow counts, so a wrong photo does not get the sound ones accused.
-        self._own = np.full(len(samples), -np.inf)
-        for span in samples.spans:
-            scores = pair_scores(samples.rows[span], samples[span], descriptor)
-            self._own[span] = scores.max(1, initial=-np.inf, where=shots[span, None] != shots[span])
+        self._own = fellow_scores(samples, shots, descriptor)
         known = self._own[np.isfinite(self._own)]
         self._middle = float(np.median(known)) if len(known) else np.inf
         spread = 1.48 * float(np.median(np.abs(known - self._middle))) if len(known) else 0
