@@ -9,14 +9,16 @@ from numpy.typing import NDArray
 
 from facelda.descriptors import texture
 from facelda.descriptors.descriptor import Tuning
+from facelda.faces.crops import FILL
 from facelda.faces.face import Face
-from facelda.faces.geometry import Pixels, affine, box_region, grey, resized, sample
+from facelda.faces.geometry import Pixels, affine, box_region, grey, resized, sample, width_of
 from facelda.subspace.arrays import Floats
 from facelda.subspace.neighbours import unit_rows
 from facelda.subspace.similarity import log_cosine
 
 WINDOW = affine(0, -0.08, 0.8, 1.1)  # in the face plane
 WIDER = affine(0, 0, 1.08, 1.08)
+BACKDROP_SLOPE = 0.25
 PIXELS_SIDE = 48
 
 
@@ -54,10 +56,18 @@ class Handcrafted:
         plainness = log_cosine(np.vecdot(unit_rows(vectors[:, 0]), unit_rows(vectors[:, 1])))
         side_light = np.array([_side_light(self.view(face)) for face in faces])
         levels: Floats = self.level[0] + self.level[1] * plainness + self.level[2] * side_light
+        if self.is_whole:
+            levels *= 1 + BACKDROP_SLOPE * np.array([_backdrop(face) for face in faces])
         return levels
 
     def probe_levels(self, rows: Floats) -> Floats:
         return np.full(len(rows), np.inf, np.float32)
+
+
+def _backdrop(face: Face) -> float:
+    """How far the face falls short of filling its crop. Strangers may share all the rest."""
+    share = width_of(face.transform) / face.chip.shape[1] if face.is_detected else FILL / 2
+    return max(FILL - share, 0)
 
 
 def _side_light(view: Pixels) -> float:
