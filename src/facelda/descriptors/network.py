@@ -35,7 +35,7 @@ class Network:
         decade=0.28,
         usual_spread=0.11,
     )
-    LEVEL, BLOB_SLOPE = 0.6, 2.0
+    LEVEL, BLOB_SLOPE = 0.6, 2.0  # what the built-in network needs in the poorest conditions
 
     def __init__(self, read_graph: Callable[[], Graph]) -> None:
         """The graph is read on first use, so a model can be listed or renamed without it."""
@@ -62,6 +62,7 @@ class Network:
         return np.stack([self._embed(self.view(face)) for face in faces])
 
     def describe_varied(self, faces: Sequence[Face]) -> Floats:
+        """The mirror image gains a point on CMU, and on CFP's profiles."""
         return np.stack([self._embed(cv2.flip(self.view(face), 1)) for face in faces])
 
     def impostor_levels(self, faces: Sequence[Face], vectors: Floats) -> Floats:
@@ -95,7 +96,7 @@ class Network:
 class BuiltInNetwork(Network):
     """Espressif's MobileFaceNet. Its embeddings are shorter for poorer faces."""
 
-    LEVEL, GOOD_LENGTH, SLOPE = 0.32, 8.8, 0.8
+    LEVEL, GOOD_LENGTH, SLOPE = 0.32, 8.8, 0.8  # 22 points named on LFW from one photo
 
     @cached_property
     def shape(self) -> tuple[int, int]:

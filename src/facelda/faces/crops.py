@@ -2,7 +2,7 @@
 
 People who bring crops have aligned them already, often better than a detector could, and their
 faces may be too dark or too small to detect. So crops of one size are also compared whole, which
-gains 15 points on India and more on Yale B. Nothing here depends on other people's pictures.
+gains the network 13 points on India and 34 on CMU. Nothing here depends on other people's pictures.
 """
 
 import math

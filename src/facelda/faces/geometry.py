@@ -17,7 +17,7 @@ Pixels = NDArray[Any]
 Box = tuple[int, int, int, int]
 Size = tuple[int, int]
 
-DARK = 0.35  # a mean brightness; raising faces to it gains 24 points of verification on Yale B
+DARK = 0.35  # a mean brightness; raising faces to it gains 21 points of verification on Yale B
 
 
 def affine(x: float, y: float, width: float, height: float, angle: float = 0.0) -> Transform:

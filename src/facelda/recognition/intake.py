@@ -22,7 +22,7 @@ Search = Callable[[Picture], list[Face]]
 
 NO_FACE = "no face found"
 SEVERAL_FACES = "several faces, and none is clearly this person's; enrol it with --face N"
-SMALLEST_SUBJECT = 1 / 12  # of a photo's shorter side; it makes training three times as fast
+SMALLEST_SUBJECT = 1 / 12  # of a photo's shorter side; it spares large photos the fine search
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from facelda.subspace.arrays import Floats, Integers
+from facelda.subspace.arrays import Floats, Integers, squared_norms
 from facelda.subspace.neighbours import unit_rows
 
 Mask = NDArray[np.bool_]
@@ -66,8 +66,9 @@ class Samples:
 
     @cached_property
     def means(self) -> Floats:
-        """(C, d). A network's embeddings are longer for better faces, so those count for more."""
-        return np.stack([self.vectors[span].mean(axis=(0, 1)) for span in self.spans])
+        """(C, d), of the directions. Longer vectors, a network's better faces, count for more."""
+        albums = (self.vectors[span].reshape(-1, self.vectors.shape[2]) for span in self.spans)
+        return np.stack([own.sum(0) / (np.sqrt(squared_norms(own)).sum() or 1) for own in albums])
 
     def shots(self, burst_cosine: float) -> Integers:
         """Number each person's distinct shots from 0. The frames of a burst share a number."""

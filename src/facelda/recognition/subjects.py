@@ -66,7 +66,8 @@ class SubjectChooser:
         rivalry = np.where(others > own, others - self._chances, -np.inf)
         free = np.flatnonzero(rivalry < LEVEL_SCORE)
         if len(free) < 2:
-            return candidates.photos[free[0]] if len(free) else None
+            fitting = [index for index in free if own[index] >= LIKELY or not is_own.any()]
+            return candidates.photos[fitting[0]] if fitting else None
 
         second, best = free[np.argsort(own[free])[-2:]]
         if own[best] >= LIKELY:
