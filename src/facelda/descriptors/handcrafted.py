@@ -40,10 +40,13 @@ class Handcrafted:
     is_whole: bool = False
 
     def view(self, face: Face, is_wider: bool = False) -> Pixels:
-        chip = grey(face.chip)
+        chip, fine = grey(face.chip), 2 * self.side
+        if self.is_whole and not is_wider:  # what sampling gives, in a third of the time
+            return resized(resized(chip, fine, fine), self.side, self.side)
         region = box_region(0, 0, *chip.shape[::-1]) if self.is_whole else face.transform @ WINDOW
-        fine = sample(chip, region @ WIDER if is_wider else region, 2 * self.side)
-        return resized(fine, self.side, self.side)
+        return resized(
+            sample(chip, region @ WIDER if is_wider else region, fine), self.side, self.side
+        )
 
     def describe(self, faces: Sequence[Face]) -> Floats:
         return self.compute(np.stack([self.view(face) for face in faces]))

@@ -13,6 +13,7 @@ from facelda.faces.geometry import (
     Pixels,
     Transform,
     affine,
+    box_of,
     box_region,
     cut,
     grey,
@@ -91,7 +92,4 @@ def _reduction(transform: Transform) -> int:
 
 def _box(picture: Picture, outline: Transform) -> Box:
     scale = picture.size[0] / picture.pixels.shape[1]
-    centre, reach = scale * outline[:2, 2], scale * np.hypot(*outline[:2, :2].T) / 2
-    left, top = np.clip(np.round(centre - reach), 0, np.subtract(picture.size, 1))
-    right, bottom = np.clip(np.round(centre + reach), (left + 1, top + 1), picture.size)
-    return int(left), int(top), int(right - left), int(bottom - top)
+    return box_of(affine(0, 0, scale, scale) @ outline, picture.size)

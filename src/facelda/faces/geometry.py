@@ -34,6 +34,7 @@ def similarity(points: NDArray[Any], targets: NDArray[Any]) -> Transform:
     """The least-squares similarity that takes points to targets, both given as x + iy."""
     centred = points - points.mean()
     axis = np.vdot(centred, targets) / max(np.vdot(centred, centred).real, 1e-12)
+    axis = axis or 1  # where the points coincide
     shift = targets.mean() - axis * points.mean()
     return affine(shift.real, shift.imag, abs(axis), abs(axis), float(np.angle(axis)))
 
@@ -66,15 +67,28 @@ def sample(pixels: Pixels, region: Transform, side: int, *, black_border: bool =
 
 def cut(pixels: Pixels, region: Transform, factor: int) -> tuple[Pixels, Transform]:
     """A copy of the pixels around a region, in blocks of `factor`, and the transform into it."""
-    size = np.array(pixels.shape[1::-1])
-    reach = np.abs(region[:2, :2]).sum(axis=1) / 2 + factor
-    left, top = np.clip(region[:2, 2] - reach, 0, size - 1).astype(int)
-    right, bottom = np.clip(region[:2, 2] + reach, (left + 1, top + 1), size).astype(int)
+    (a, b, x), (c, d, y), _ = region.tolist()
+    left, right = _span(x, (abs(a) + abs(b)) / 2 + factor, pixels.shape[1])
+    top, bottom = _span(y, (abs(c) + abs(d)) / 2 + factor, pixels.shape[0])
     factor = min(factor, right - left, bottom - top)
     columns, rows = (right - left) // factor, (bottom - top) // factor
     part = pixels[top : top + rows * factor, left : left + columns * factor]
     to_part = affine(-left / factor, -top / factor, 1 / factor, 1 / factor)
     return resized(part, columns, rows), to_part
+
+
+def _span(middle: float, reach: float, length: int) -> tuple[int, int]:
+    """At least one pixel, within the picture."""
+    start = int(min(max(middle - reach, 0), length - 1))
+    return start, int(min(max(middle + reach, start + 1), length))
+
+
+def box_of(region: Transform, size: Size) -> Box:
+    """The upright box around the ellipse in a region, within a picture of this size."""
+    (a, b, x), (c, d, y), _ = region.tolist()
+    left, right = _span(x + 0.5, math.hypot(a, b) / 2, size[0])
+    top, bottom = _span(y + 0.5, math.hypot(c, d) / 2, size[1])
+    return left, top, right - left, bottom - top
 
 
 def resized(pixels: Pixels, width: int, height: int) -> Pixels:

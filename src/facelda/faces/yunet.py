@@ -1,5 +1,6 @@
 """YuNet (Wu, Peng and Yu 2023). It finds small, turned and tilted faces, with five landmarks."""
 
+import math
 from typing import Any
 
 import cv2
@@ -59,15 +60,20 @@ class YuNet(Detector):
                 found = max(found, again, key=_best)
         if _best(found) >= SURE:
             return found
-        # Upside down, a face is often detected as an upright one, a little less surely.
+        if _best(found) >= CLEAR:
+            # Upside down, a face is often detected as an upright one, a little less surely.
+            best = max(found, key=lambda each: each.confidence)
+            turned = self._refined(pixels, best.transform @ affine(0, 0, 1, 1, math.pi))
+            if not turned or turned.confidence < best.confidence - WORSE:
+                return found
         scale = min(1, 2 * TURNED_SIDE / long)  # turning a large photo whole would be slow
         copy, _ = working_copy(pixels, scale, 0, cv2.BORDER_CONSTANT)
         coarse = scale * max(smallest, long * SMALLEST / TURNED_SIDE)
-        best, quarters = max(
+        confidence, quarters = max(
             (_best(self._confirmed(copy, self._scan_turned(copy, coarse, quarters)[:2])), quarters)
-            for quarters in ((2,) if _best(found) >= CLEAR else (1, 2, 3))
+            for quarters in (1, 2, 3)
         )
-        if best < max(CLEAR, _best(found) + 0.005):
+        if confidence < max(CLEAR, _best(found) + 0.005):
             return found
         return self._confirmed(pixels, self._scan_turned(pixels, smallest, quarters))
 
@@ -130,7 +136,7 @@ def _best(found: list[Detection]) -> float:
 
 def _detection(row: NDArray[Any]) -> Detection:
     landmarks = row[4:14:2] + 1j * row[5:14:2]
-    transform = np.linalg.pinv(similarity(landmarks, LANDMARKS))
+    transform = np.linalg.inv(similarity(landmarks, LANDMARKS))
     return Detection(transform, box_region(*row[:4]), float(row[14]))
 
 

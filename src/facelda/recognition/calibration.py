@@ -19,7 +19,7 @@ from facelda.subspace.similarity import log_cosine
 
 LEVEL_SCORE = 2  # a descriptor's impostor levels are those of 1%
 # Trusting sooner where photo scores fail gains about 20 points named on 12 LFW people by texture.
-FEW_PEOPLE, MANY_PEOPLE = 3, (10, 64)
+FEW_PEOPLE, MANY_PEOPLE = 3, (10, 40)
 TAIL_SHARE, LEAST_TAIL = 0.1, 24  # impostor scores in the fitted tail: for each stranger; in all
 # Without peers, 15% of strangers before one person's poor camera get their name; with them, 1%.
 PEER, MOST_PEERS = 3, 512
@@ -42,7 +42,7 @@ def trust_in(people: Integers, samples: Samples, descriptor: Descriptor) -> Floa
     named = np.mean(own[np.isfinite(own)] >= LEVEL_SCORE) if np.isfinite(own).any() else 1
     many = MANY_PEOPLE[0] * (MANY_PEOPLE[1] / MANY_PEOPLE[0]) ** named
     share = np.clip(np.log(people / FEW_PEOPLE) / math.log(many / FEW_PEOPLE), 0, 1)
-    return np.asarray(share * share * (3 - 2 * share), np.float32)
+    return np.asarray(share**1.4, np.float32)
 
 
 def pair_scores(rows: Floats, samples: Samples, descriptor: Descriptor) -> Floats:

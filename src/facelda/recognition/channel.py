@@ -1,8 +1,9 @@
 """One descriptor's comparison of faces with the people who are enrolled in it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -93,12 +94,16 @@ class Channel:
             channel = uncalibrated(kept)
             return channel, probes, channel._measure(probes.rows)
 
-        runs = map_shares(lambda share: list(map(run, share)), folds)
+        # The final fit goes with the folds, so that it shares the cores with them.
+        tasks: list[Callable[[], Any]] = [partial(run, fold) for fold in folds]
+        *runs, final = map_shares(
+            lambda share: [task() for task in share], [*tasks, partial(uncalibrated, samples)]
+        )
         impostors = np.concatenate([[], *(_impostors(*each, alike) for each in runs if each)])
         genuine = np.concatenate([[], *(_genuine(*each) for each in runs if each)])
         if (tail := Tail.fit(impostors, genuine, count)) is None:
-            trust, tail = np.zeros_like(trust), UNKNOWN_TAIL
-        return replace(uncalibrated(samples), tail=tail), [
+            tail, final = UNKNOWN_TAIL, replace(final, trust=0 * trust, exemplars=samples)
+        return replace(final, tail=tail), [
             each and Trial(each[1].photos, each[0].people, each[0]._calibrated(each[2], tail))
             for each in runs
         ]

@@ -25,7 +25,7 @@ WCCN_RANK = 32  # twice as many gain nothing
 COHORT, COHORT_WEIGHT = 8, 0.5  # 4 points named on Yale B
 CROWD = 30  # 6 points named on LFW-32, beside a weight that is nearly constant
 MOST_AXES = 512
-MOST_ENTRIES = 2**22  # of the residuals, and of the means, that the axes are learnt from
+MOST_ENTRIES = 2**21  # of the residuals, and of the means, that the axes are learnt from
 
 
 @dataclass(frozen=True, eq=False)
