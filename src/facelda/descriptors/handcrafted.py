@@ -9,14 +9,16 @@ from numpy.typing import NDArray
 
 from facelda.descriptors import texture
 from facelda.descriptors.descriptor import Tuning
+from facelda.faces.crops import FILL
 from facelda.faces.face import Face
-from facelda.faces.geometry import Pixels, affine, box_region, grey, resized, sample
+from facelda.faces.geometry import Pixels, affine, box_region, grey, resized, sample, width_of
 from facelda.subspace.arrays import Floats
 from facelda.subspace.neighbours import unit_rows
 from facelda.subspace.similarity import log_cosine
 
 WINDOW = affine(0, -0.08, 0.8, 1.1)  # in the face plane
-WIDER = affine(0, 0, 1.08, 1.08)
+WIDER = affine(0, 0, 1.08, 1.08)  # the varied view: 3 points named on Yale
+BACKDROP_SLOPE = 0.25  # strangers named among 10 people of CMU fall from 3% to under 2%
 PIXELS_SIDE = 48
 
 
@@ -38,10 +40,13 @@ class Handcrafted:
     is_whole: bool = False
 
     def view(self, face: Face, is_wider: bool = False) -> Pixels:
-        chip = grey(face.chip)
+        chip, fine = grey(face.chip), 2 * self.side
+        if self.is_whole and not is_wider:  # what sampling gives, in a third of the time
+            return resized(resized(chip, fine, fine), self.side, self.side)
         region = box_region(0, 0, *chip.shape[::-1]) if self.is_whole else face.transform @ WINDOW
-        fine = sample(chip, region @ WIDER if is_wider else region, 2 * self.side)
-        return resized(fine, self.side, self.side)
+        return resized(
+            sample(chip, region @ WIDER if is_wider else region, fine), self.side, self.side
+        )
 
     def describe(self, faces: Sequence[Face]) -> Floats:
         return self.compute(np.stack([self.view(face) for face in faces]))
@@ -50,14 +55,25 @@ class Handcrafted:
         return self.compute(np.stack([self.view(face, is_wider=True) for face in faces]))
 
     def impostor_levels(self, faces: Sequence[Face], vectors: Floats) -> Floats:
-        """Strangers come closer to a face with little detail, and to one lit from the side."""
+        """Strangers come closer to a face with little detail, and to one lit from the side.
+
+        At the same worst rate of strangers, the two terms name 14 points more on Yale.
+        """
         plainness = log_cosine(np.vecdot(unit_rows(vectors[:, 0]), unit_rows(vectors[:, 1])))
         side_light = np.array([_side_light(self.view(face)) for face in faces])
         levels: Floats = self.level[0] + self.level[1] * plainness + self.level[2] * side_light
+        if self.is_whole:
+            levels *= 1 + BACKDROP_SLOPE * np.array([_backdrop(face) for face in faces])
         return levels
 
     def probe_levels(self, rows: Floats) -> Floats:
         return np.full(len(rows), np.inf, np.float32)
+
+
+def _backdrop(face: Face) -> float:
+    """How far the face falls short of filling its crop. Strangers may share all the rest."""
+    share = width_of(face.transform) / face.chip.shape[1] if face.is_detected else FILL / 2
+    return max(FILL - share, 0)
 
 
 def _side_light(view: Pixels) -> float:
