@@ -1,6 +1,6 @@
 """`facelda watch` on RTSP: its load, its delays, and what reconnecting leaves behind.
 
-python -m benchmarks.video_streams [load] [delays] [reconnections]
+python -m benchmarks.video_streams [reconnections] [load] [delays]
 
 It needs `mediamtx` on the path, and uses loopback alone.
 """
@@ -24,6 +24,7 @@ import facelda
 from benchmarks.face_sets import DATA
 from benchmarks.tables import print_markdown
 from benchmarks.video_visits import enrolled
+from facelda.video import live
 from facelda.video.frames import open_video
 from tests.helpers import COMMAND
 from tests.video.scenes import film
@@ -90,7 +91,8 @@ def delays(server: MediaMTX) -> Rows:
 
 
 def reconnections(server: MediaMTX, count: int = 100) -> Rows:
-    """In this process, which also publishes."""
+    """In this process, which also publishes. Retries are hastened."""
+    live.LONGEST_RETRY = live.FIRST_RETRY
     watching, seen, process = facelda.watch(enrolled(), server.address()), [0], psutil.Process()
 
     def run() -> None:
@@ -118,7 +120,7 @@ def _spread(seconds: list[float]) -> str:
 
 
 def rows(parts: list[str]) -> Rows:
-    for part in (load, delays, reconnections):
+    for part in (reconnections, load, delays):  # memory first, while it is fresh
         if part.__name__ in parts or not parts:
             with TemporaryDirectory() as folder:
                 server = MediaMTX(Path(folder))

@@ -25,7 +25,7 @@ def pooled(for_ada, for_ben=-5, exposure=0):
 
 
 def test_a_name_takes_more_than_a_glimpse():
-    assert pooled([9] * 3).name is None
+    assert pooled([9] * 2).name is None
     assert pooled([2] * 4).name == "Ada"
 
 

@@ -3,7 +3,7 @@ import socket
 import threading
 import traceback
 from base64 import b64encode
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import cycle, repeat
 
 import numpy as np
@@ -151,6 +151,26 @@ def test_only_the_named_address_is_contacted(way, monkeypatch):
             monkeypatch.delenv("no_proxy", raising=False)
         monkeypatch.setattr(live, "PATIENCE", 2)
         with frames_of(address) as frames:
+            assert next(frames)[1] is None
+        bystander.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            bystander.accept()
+
+
+@pytest.mark.parametrize("redirected", [b"OPTIONS", b"DESCRIBE"])
+def test_an_rtsp_redirection_is_not_followed(redirected, monkeypatch):
+    def answer():
+        with camera.accept()[0] as connection, suppress(OSError):
+            for number, request in enumerate(iter(lambda: connection.recv(4096), b""), 1):
+                moved = f"302 Found\r\nLocation: rtsp://127.0.0.1:{bystander.getsockname()[1]}/a"
+                status = moved if request.startswith(redirected) else "200 OK"
+                connection.send(f"RTSP/1.0 {status}\r\nCSeq: {number}\r\n\r\n".encode())
+
+    monkeypatch.setattr(live, "PATIENCE", 2)
+    loopback = "127.0.0.1", 0
+    with socket.create_server(loopback) as camera, socket.create_server(loopback) as bystander:
+        threading.Thread(target=answer, daemon=True).start()
+        with frames_of(f"rtsp://127.0.0.1:{camera.getsockname()[1]}/a") as frames:
             assert next(frames)[1] is None
         bystander.setblocking(False)
         with pytest.raises(BlockingIOError):

@@ -7,6 +7,7 @@ from facelda.faces.crops import is_thumbnail
 from facelda.faces.detector import Detection, Detector, is_clear
 from facelda.faces.face import Face
 from facelda.faces.geometry import Box, Transform, affine, box_region
+from facelda.faces.haar import Haar
 from facelda.io.images.read import Picture
 from facelda.recognition import pipeline
 from facelda.recognition.model import Model
@@ -65,6 +66,8 @@ class Observer:
 
 def _bears_tilting(detector: Detector, picture: Picture, detection: Detection) -> bool:
     """A face is found at several angles; a pattern on a wall seldom at more than one."""
+    if not isinstance(detector, Haar):  # on WIDER, YuNet would lose 3 true faces for 2 false ones
+        return True
     guesses = (detection.transform @ affine(0, 0, 1, 1, tilt) for tilt in TILTS)
     return 2 in accumulate(int(detector.near(picture.pixels, each) is not None) for each in guesses)
 

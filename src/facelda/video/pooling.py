@@ -16,7 +16,7 @@ from facelda.subspace.arrays import Floats
 from facelda.video.observer import Observation
 
 WINDOW = 1.0  # seconds
-LEAST_OBSERVATIONS, LEAST_SPAN = 3, 0.25  # before anyone is named
+LEAST_OBSERVATIONS, LEAST_SPAN = 3, 0.2  # before anyone is named
 MOST_OBSERVATIONS = 60
 KEEPING_SHARE = 0.25  # of the threshold: a name once earned is kept on this much
 

@@ -11,7 +11,7 @@ from facelda.faces.geometry import Pixels, affine, grey, resized
 from facelda.io.images.read import Picture
 
 SMALLEST_SHARE = 1 / 15  # of a frame's shorter side
-SCAN_EVERY = 0.25  # seconds
+SCAN_EVERY = 0.18  # seconds
 SWEEP_EVERY = 3.0  # seconds between searches of even the parts that stand still
 # Each scan's smallest face, as a multiple of the smallest wanted. Small faces cost most to
 # find; but they are far off, and so stay in view longest.

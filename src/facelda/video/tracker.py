@@ -201,19 +201,16 @@ def _owners(
     model: Model, observations: list[Observation], tracks: list[Track]
 ) -> dict[Observation, Track]:
     """The track that each observation continues, if any; the most alike are paired first."""
+    pairs = []
+    for track in tracks:
+        if near := list(filter(track.can_reach, observations)):
+            scores = pair_scores(model, near, [track.observation])[:, 0]
+            pairs += [(score, x, track) for score, x in zip(scores, near, strict=True)]
+    pairs.sort(key=lambda pair: (-pair[0], separation(pair[1].transform, pair[2].transform)))
     owners: dict[Observation, Track] = {}
-    # The latest observation settles nearly every case, and spares comparing with the others.
-    for recall in (lambda track: [track.observation], lambda track: track.memory):
-        pairs = []
-        for track in tracks:
-            free = [x for x in observations if x not in owners and track.can_reach(x)]
-            if free and track not in owners.values():
-                scores = pair_scores(model, free, recall(track)).max(axis=1)
-                pairs += [(score, x, track) for score, x in zip(scores, free, strict=True)]
-        pairs.sort(key=lambda pair: (-pair[0], separation(pair[1].transform, pair[2].transform)))
-        for score, observation, track in pairs:
-            if score >= SAME_FACE and observation not in owners and track not in owners.values():
-                owners[observation] = track
+    for score, observation, track in pairs:
+        if score >= SAME_FACE and observation not in owners and track not in owners.values():
+            owners[observation] = track
     return owners
 
 
