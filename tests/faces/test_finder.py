@@ -81,8 +81,17 @@ def test_dark_tight_and_tiny_crops_are_aligned_for_the_network(faces, weights, d
         pytest.param([Crop.of((64, 60), 25)] * 4 + [None] * 9, (64, 60), id="too small to align"),
         pytest.param([Crop.of((130 + n, 140), 120) for n in range(2)], None, id="cut by hand"),
         pytest.param([Crop.of((125, 125), 60)] * 5, None, id="small photos"),
+        pytest.param([Crop.of((480, 360), 30)] * 5, None, id="distant faces"),
         pytest.param([None] * 5, None, id="photos"),
     ],
 )
 def test_only_careful_or_unalignable_crops_are_compared_whole(crops, size):
     assert usual_size(crops) == size
+
+
+def test_without_a_detector_a_large_photo_is_not_stored_whole(faces):
+    photo = Image.new("L", (1500, 1200), 255)
+    photo.paste(Image.open(yale(faces, 1)[0]), (600, 400))
+    [stored] = Recognizer.train([photo], ["A"], detector="none").model.photos
+    assert stored.box == (0, 0, 1500, 1200)
+    assert max(stored.face.chip.shape) < 400

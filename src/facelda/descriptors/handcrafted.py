@@ -18,7 +18,7 @@ from facelda.subspace.similarity import log_cosine
 
 WINDOW = affine(0, -0.08, 0.8, 1.1)  # in the face plane
 WIDER = affine(0, 0, 1.08, 1.08)  # the varied view: 3 points named on Yale
-BACKDROP_SLOPE = 0.25  # strangers named among 10 people of CMU fall from 3% to under 2%
+BACKDROP_SLOPE = 0.35  # strangers named among 10 people of CMU fall from 3% to under 2%
 PIXELS_SIDE = 48
 
 
@@ -72,7 +72,7 @@ class Handcrafted:
 
 def _backdrop(face: Face) -> float:
     """How far the face falls short of filling its crop. Strangers may share all the rest."""
-    share = width_of(face.transform) / face.chip.shape[1] if face.is_detected else FILL / 2
+    share = width_of(face.transform) / face.chip.shape[1] if face.is_detected else FILL * 0.75
     return max(FILL - share, 0)
 
 

@@ -24,7 +24,7 @@ class Crop:
 
     Attributes:
         size: (width, height).
-        is_likely: its face fills it, is too small to align, or was not detected.
+        is_likely: its face fills it, was not detected, or is too small to align in a thumbnail.
     """
 
     size: Size
@@ -32,8 +32,10 @@ class Crop:
 
     @classmethod
     def of(cls, size: Size, face_width: float | None) -> "Crop":
-        is_aligned = face_width is not None and TOO_SMALL_TO_ALIGN <= face_width < FILL * size[0]
-        return cls(size, not is_aligned)
+        if face_width is None:
+            return cls(size, True)
+        is_tiny = face_width < TOO_SMALL_TO_ALIGN and is_thumbnail(size)
+        return cls(size, is_tiny or face_width >= FILL * size[0])
 
     @property
     def is_plausible(self) -> bool:

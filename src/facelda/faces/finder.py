@@ -51,13 +51,18 @@ class Finder:
         A small picture in which no face is detected comes back whole, unless it is blank.
         """
         found = self._detections(picture, smallest)
-        may_be_crop = len(found) < 2 and crop_of(picture, found[0] if found else None).is_plausible
-        if self.name != "none" and not may_be_crop:
-            return [self.face_at(picture, detection) for detection in found]
-        face = Face.whole(picture, self._aligned(picture, found[0]) if found else None)
         if self.name == "none":
-            face = replace(face, box=(0, 0, *picture.size))
-        return [face] if face.is_detected or not face.is_blank else []
+            found = found[:1]
+        main = found[0] if found else None
+        if len(found) < 2 and crop_of(picture, main).is_plausible:
+            faces = [Face.whole(picture, main and self._aligned(picture, main))]
+        else:
+            faces = [self.face_at(picture, detection) for detection in found]
+        if self.name == "none":
+            faces = [
+                replace(f, box=(0, 0, *picture.size)) for f in faces or [Face.whole(picture, None)]
+            ]
+        return [face for face in faces if face.is_detected or not face.is_blank]
 
     def _detections(self, picture: Picture, smallest: float | None) -> list[Detection]:
         pixels = picture.pixels

@@ -18,14 +18,14 @@ from facelda.subspace.neighbours import unit_rows
 from facelda.subspace.similarity import log_cosine
 
 LEVEL_SCORE = 2  # a descriptor's impostor levels are those of 1%
-# Trusting sooner where photo scores fail gains about 20 points named on 12 LFW people by texture.
-FEW_PEOPLE, MANY_PEOPLE = 3, (10, 40)
+FEW_PEOPLE, MANY_PEOPLE = 3, 40
+NAMED = 0.55, 0.85  # trusting sooner below these gains 20 points named among 4 people of Yale B
 TAIL_SHARE, LEAST_TAIL = 0.1, 24  # impostor scores in the fitted tail: for each stranger; in all
 # Without peers, 15% of strangers before one person's poor camera get their name; with them, 1%.
 PEER, MOST_PEERS = 3, 512
 # In deviations. Folds have fewer photos and overstate the tail: 7 points named on LFW-32.
 # The caution brings the strangers who are named on blurred ORL from 4% to 2%.
-EASES, LEAST_MARGIN, CAUTION = (0, 2), -0.17, 2.5
+EASES, LEAST_MARGIN, CAUTION = (0, 2), -0.2, 2.5
 
 
 def threshold_for(false_accept_rate: float) -> float:
@@ -33,16 +33,16 @@ def threshold_for(false_accept_rate: float) -> float:
 
 
 def trust_in(people: Integers, samples: Samples, descriptor: Descriptor) -> Floats:
-    """The weight of an impostor distribution from so many people. It rises smoothly from 0 to 1.
+    """The weight of an impostor distribution from so many people. It rises from 0 to 1.
 
-    Photo scores are the safer, so it rises slowly where they suffice to name the gallery's own.
+    Photo scores are the safer, so it rises slowly, unless they fail to name the gallery's own.
     """
-    some = samples[samples.classes < MANY_PEOPLE[1]]
+    some = samples[samples.classes < MANY_PEOPLE]
     own = fellow_scores(some, some.shots(descriptor.tuning.burst_cosine), descriptor)
     named = np.mean(own[np.isfinite(own)] >= LEVEL_SCORE) if np.isfinite(own).any() else 1
-    many = MANY_PEOPLE[0] * (MANY_PEOPLE[1] / MANY_PEOPLE[0]) ** named
-    share = np.clip(np.log(people / FEW_PEOPLE) / math.log(many / FEW_PEOPLE), 0, 1)
-    return np.asarray(share**1.4, np.float32)
+    slow = np.clip(np.log(people / FEW_PEOPLE) / math.log(MANY_PEOPLE / FEW_PEOPLE), 0, 1) ** 1.4
+    need = np.interp(named, NAMED, (1, 0)) * (people > FEW_PEOPLE) * (1 - 0.8 / people)
+    return np.asarray(slow + (1 - slow) * need, np.float32)
 
 
 def pair_scores(rows: Floats, samples: Samples, descriptor: Descriptor) -> Floats:

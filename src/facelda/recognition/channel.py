@@ -84,7 +84,9 @@ class Channel:
         def uncalibrated(kept: Samples) -> "Channel":
             own = trust[np.searchsorted(samples.people, kept.people)]
             tail, exemplars = UNKNOWN_TAIL, kept[own[kept.classes] < 1]
-            channel = cls(descriptor, kept.people, Scorer.fit(kept, tuning), tail, own, exemplars)
+            channel = cls(
+                descriptor, kept.people, Scorer.fit(kept, tuning, count), tail, own, exemplars
+            )
             return channel.ranked_by(method, kept)
 
         def run(fold: Fold) -> tuple["Channel", Samples, _Measures] | None:

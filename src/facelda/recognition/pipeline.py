@@ -38,6 +38,13 @@ def faces_in(model: Model, picture: Picture, smallest_face: float | None = None)
     """The faces to identify, largest first."""
     if model.matcher and model.matcher.needs_no_detection(picture.size):
         return [face for face in [Face.whole(picture, None)] if not face.is_blank]
+    return searched_faces(model, picture, smallest_face)
+
+
+def searched_faces(
+    model: Model, picture: Picture, smallest_face: float | None = None
+) -> list[Face]:
+    """The same, with every picture given to the detector."""
     faces = model.settings.finder.faces(picture, smallest_face)
     return [face for face in faces if face.is_detected or _may_be_crop(model, face)]
 

@@ -190,8 +190,7 @@ class Recognizer:
 
     def verify(self, image: ImageLike, other: ImageLike) -> Verification:
         """Whether the largest faces of two photos are one person. Nobody need be enrolled."""
-        # With nobody in it, so that who is enrolled changes neither the faces nor the score.
-        model = Model(self.model.settings, self.model.false_accept_rate)
+        model = self.model.ready()
         probes = _main_face(model, image, 1), _main_face(model, other, 2)
         score = pipeline.pair_score(model.settings.features, *probes)
         return Verification(is_accepted(score, self.threshold), score)
@@ -347,7 +346,7 @@ def _main_face(model: Model, image: ImageLike, number: int) -> Probe:
     """The largest face. Errors name the image by its path, or else by its number."""
     origin = printable(pipeline.origin_of(image, number))
     try:
-        faces = pipeline.faces_in(model, pipeline.read(image))
+        faces = pipeline.searched_faces(model, pipeline.read(image))
     except ImageError as error:
         raise ImageError(f"Cannot read {origin}: {error.reason}.", error.reason) from error
     if not faces:

@@ -24,6 +24,7 @@ EVENNESS = 0.6  # 8 points named on India, and 5 on LFW
 WCCN_RANK = 32  # twice as many gain nothing
 COHORT, COHORT_WEIGHT = 8, 0.5  # 4 points named on Yale B
 CROWD = 30  # 6 points named on LFW-32, beside a weight that is nearly constant
+FULL_WEIGHT_AT = 16  # axes; less weight for fewer gains 36 points named among 4 of Yale B
 MOST_AXES = 512
 MOST_ENTRIES = 2**21  # of the residuals, and of the means, that the axes are learnt from
 
@@ -49,7 +50,8 @@ class Scorer:
     directions: Floats
 
     @classmethod
-    def fit(cls, samples: Samples, tuning: Tuning) -> "Scorer":
+    def fit(cls, samples: Samples, tuning: Tuning, people: int) -> "Scorer":
+        """`people` counts the whole gallery, of which the samples may be a fold."""
         means, length = samples.means, samples.vectors.shape[2]
         some = _bounded(samples.vectors)
         residuals = (samples[some].directions - means[samples.classes[some], None]).reshape(
@@ -70,6 +72,7 @@ class Scorer:
         axes = ridge_lda(within, means[_bounded(means)], EVENNESS, MOST_AXES)
         # Cosines among few axes are large by chance, which would also bias cross-validation.
         weight = tuning.lda_weight * math.sqrt((len(means) - 1) / (len(means) + CROWD))
+        weight *= min(max(people - 2, 0) / FULL_WEIGHT_AT, 1)
         directions = weight * unit_rows(means @ axes)
         return cls(weights, factor, templates, axes, middle @ axes, directions)
 
