@@ -16,7 +16,7 @@ PASSWORD_VARIABLE = "FACELDA_CAMERA_PASSWORD"
 SCHEMES = "rtsp", "rtsps", "http", "https"
 
 _COMMON = {
-    # No playlist may lead to another address.
+    # With these, neither a playlist nor an RTSP redirection leads to another address.
     "format_whitelist": "rtsp,mpjpeg,mjpeg,jpeg_pipe,mpegts,flv",
     "protocol_whitelist": "http,https,tcp,tls",
     # FFmpeg would study the stream for seconds before it gave a frame.
