@@ -49,7 +49,7 @@ def pair_scores(rows: Floats, samples: Samples, descriptor: Descriptor) -> Float
     """The scores (n, N) of rows against photos, each taken as a gallery of its own."""
     count, views, length = samples.vectors.shape
     cosines = unit_rows(rows) @ samples.directions.reshape(-1, length).T
-    similarities = log_cosine(cosines.reshape(-1, count, views).max(axis=2))
+    similarities = log_cosine(cosines.reshape(len(rows), count, views).max(axis=2))
     levels = np.minimum(descriptor.probe_levels(rows)[:, None], samples.levels)
     scores: Floats = LEVEL_SCORE + (similarities / levels - 1) / descriptor.tuning.decade
     return scores

@@ -1,9 +1,8 @@
 """One descriptor's comparison of faces with the people who are enrolled in it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -90,17 +89,19 @@ class Channel:
             return channel.ranked_by(method, kept)
 
         def run(fold: Fold) -> tuple["Channel", Samples, _Measures] | None:
-            kept, probes = samples[fold.kept[samples.photos]], samples[fold.probes[samples.photos]]
-            if not len(kept) or not len(probes):
+            is_kept, probes = fold.kept[samples.photos], samples[fold.probes[samples.photos]]
+            if not is_kept.any():
                 return None
-            channel = uncalibrated(kept)
+            channel = uncalibrated(samples if is_kept.all() else samples[is_kept])
             return channel, probes, channel._measure(probes.rows)
 
-        # The final fit goes with the folds, so that it shares the cores with them.
-        tasks: list[Callable[[], Any]] = [partial(run, fold) for fold in folds]
-        *runs, final = map_shares(
-            lambda share: [task() for task in share], [*tasks, partial(uncalibrated, samples)]
+        # The final fit is a fold that keeps everything, so it shares the cores with the others.
+        everything = np.ones(samples.photos.max() + 1, bool)
+        *runs, last = map_shares(
+            lambda share: list(map(run, share)), [*folds, Fold(everything, ~everything)]
         )
+        assert last
+        final = last[0]
         impostors = np.concatenate([[], *(_impostors(*each, alike) for each in runs if each)])
         genuine = np.concatenate([[], *(_genuine(*each) for each in runs if each)])
         if (tail := Tail.fit(impostors, genuine, count)) is None:

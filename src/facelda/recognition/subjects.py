@@ -74,7 +74,7 @@ class SubjectChooser:
             # A companion may recur in group photos, but not in portraits.
             leads = own[best] - own[second] >= CLEAR_LEAD
             if leads and (is_own.any() or own[second] < LEVEL_SCORE):
-                return candidates.photos[best]
+                return candidates.photos[int(best)]
             if own[second] >= LIKELY:
                 return None
 
