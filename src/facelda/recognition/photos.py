@@ -31,6 +31,16 @@ class Description(NamedTuple):
     level: np.float32
 
 
+class SourceFile(NamedTuple):
+    """A photo's file when training read it: `path` is from `source`, which called it `name`."""
+
+    source: str
+    path: str
+    name: str
+    size: int
+    modified_ns: int
+
+
 @dataclass(frozen=True, eq=False)
 class Photo:
     """
@@ -41,6 +51,7 @@ class Photo:
         chip: the face's pixels, as a JPEG or, for a crop, a PNG. The rest of the Face follows.
         aligned: None only in a model that is still to be migrated.
         whole: for a crop.
+        file: for a photo that came from a SOURCE.
     """
 
     name: str
@@ -53,6 +64,7 @@ class Photo:
     crop: Crop | None
     aligned: Description | None = None
     whole: Description | None = None
+    file: SourceFile | None = None
 
     @classmethod
     def of(cls, name: str, origin: str, face: Face) -> "Photo":

@@ -18,7 +18,7 @@ from facelda.recognition.gallery import labels_of, samples_of
 from facelda.recognition.matcher import CropChannel, Matcher
 from facelda.recognition.model import Model
 from facelda.recognition.neighbours import Neighbours
-from facelda.recognition.photos import Description, Photo
+from facelda.recognition.photos import Description, Photo, SourceFile
 from facelda.recognition.review import Review
 from facelda.recognition.scorer import Scorer
 from facelda.recognition.settings import Settings, checked_rate
@@ -40,6 +40,7 @@ def encode(model: Model) -> tuple[Contents, Arrays]:
                 "box": photo.box,
                 "is_detected": photo.is_detected,
                 "crop": photo.crop and vars(photo.crop),
+                "file": photo.file and photo.file._asdict(),
             }
             for photo in photos
         ],
@@ -133,9 +134,15 @@ def _photos(entries: list[Contents], arrays: Arrays, features: Features) -> list
                 Crop(checks.size(crop["size"]), bool(crop["is_likely"])) if crop else None,
                 description,
                 next(whole) if crop else None,
+                _source_file(entry["file"]) if entry.get("file") else None,
             )
         )
     return photos
+
+
+def _source_file(entry: Contents) -> SourceFile:
+    source, path, name = str(entry["source"]), str(entry["path"]), clean_name(entry["name"])
+    return SourceFile(source, path, name, int(entry["size"]), int(entry["modified_ns"]))
 
 
 def _descriptions(
