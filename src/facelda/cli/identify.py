@@ -41,6 +41,26 @@ def load(model: Path, false_accept_rate: float | None) -> "Recognizer":
     return recognizer
 
 
+def photos_in(given: tuple[Path, ...], but: Path | None = None) -> list[Path]:
+    """The photos that the arguments stand for, without any in the folder `but`."""
+    from facelda.io.sources.listing import list_photos
+
+    paths = list_photos(given, on_skip=notice_skipped, but=but)
+    if not paths:
+        raise SourceError(
+            f"No photos in {', '.join(map(str, given))}. Give photos, or their folder."
+        )
+    return paths
+
+
+smallest_face = click.option(
+    "--smallest-face",
+    metavar="PIXELS",
+    type=options.COUNT,
+    help="By default 20, or an 80th of the photo's longer side if that is more.",
+)
+
+
 @click.command()
 @options.model
 @options.photos
@@ -52,11 +72,12 @@ def load(model: Path, false_accept_rate: float | None) -> "Recognizer":
     "--annotate", metavar="DIR", type=options.PATH, help="Save copies with boxes and names there."
 )
 @click.option(
-    "--smallest-face",
-    metavar="PIXELS",
-    type=options.COUNT,
-    help="By default 20, or an 80th of the photo's longer side if that is more.",
+    "--sort",
+    metavar="DIR",
+    type=options.PATH,
+    help="Link or copy each photo into a folder there for each person named in it.",
 )
+@smallest_face
 @options.rate_override
 def identify(
     model: Path,
@@ -64,18 +85,13 @@ def identify(
     output_format: str,
     top: int,
     annotate: Path | None,
+    sort: Path | None,
     smallest_face: int | None,
     false_accept_rate: float | None,
 ) -> None:
     """Name the faces in photos. Exits 2, after the rest, if a photo is unreadable."""
-    from facelda.io.sources.listing import list_photos
-
     recognizer = load(model, false_accept_rate)
-    paths = list_photos(photos, on_skip=notice_skipped)
-    if not paths:
-        raise SourceError(
-            f"No photos in {', '.join(map(str, photos))}. Give photos, or their folder."
-        )
+    paths = photos_in(photos, but=sort)
     results = []
     with progress_bar("Identifying") as progress:
         answers = recognizer.identify_many(
@@ -91,6 +107,8 @@ def identify(
     problems = [result.error for result in results if result.error]
     if annotate is not None:
         problems += _annotate([result for result in results if not result.error], annotate)
+    if sort is not None:
+        problems += _sort(results, sort)
     for problem in problems:
         notice(f"Error: {problem}")
     if problems:
@@ -138,6 +156,25 @@ def _annotate(results: list[Result], folder: Path) -> list[str]:
                 save_annotated(result.path, labels, folder, result.path)
             except ImageError as error:
                 problems.append(str(error))
+            progress(done, len(results))
+    return problems
+
+
+def _sort(results: list[Result], folder: Path) -> list[str]:
+    """File the photos, and return what went wrong."""
+    from facelda.io.files import folder_name, link_or_copy
+
+    problems = []
+    with progress_bar("Sorting") as progress:
+        for done, result in enumerate(results, 1):
+            for name in {match.name for match in result.matches if match.name}:
+                own = folder / folder_name(name)
+                try:
+                    for each in (folder, own):
+                        each.mkdir(0o700, parents=True, exist_ok=True)
+                    link_or_copy(result.path, own)
+                except OSError as error:
+                    problems.append(f"Cannot put {result.path} in {own}: {error.strerror}.")
             progress(done, len(results))
     return problems
 

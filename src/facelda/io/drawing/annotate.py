@@ -2,10 +2,8 @@
 
 import io
 import os
-import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -15,7 +13,7 @@ from PIL import Image, ImageOps
 
 from facelda.errors import ImageError
 from facelda.io.drawing.fonts import render_text
-from facelda.io.images.formats import PHOTO_SUFFIXES
+from facelda.io.files import safe_stem, write_new_file
 from facelda.io.images.read import ImageLike, read_image
 from facelda.io.names import printable
 
@@ -27,7 +25,6 @@ STRANGER_COLOR = (255, 176, 0)
 
 _SMALLEST_TEXT = 10
 _MAX_SAVED_SIDE = 4096  # read_image keeps up to twice this, which is a 50-megapixel photo
-_MAX_STEM_BYTES = 200
 _COMPRESSED_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".heic", ".heif", ".avif", ".webp"}
 
 
@@ -137,40 +134,15 @@ def save_annotated(
     scale = max(picture.pixels.shape[:2]) / max(picture.size)
     scaled = [([value * scale for value in box], name) for box, name in labels]
     drawn = Image.fromarray(draw_labels(picture.pixels, scaled))
-    stem, suffix = _output_name(Path(source_path))
+    source = Path(source_path)
+    suffix = ".jpg" if source.suffix.lower() in _COMPRESSED_SUFFIXES else ".png"
     encoded = io.BytesIO()
     if suffix == ".jpg":
         drawn.save(encoded, "JPEG", quality=90, subsampling=0)
     else:
         drawn.save(encoded, "PNG", compress_level=3)
     try:
-        return _write_new_file(Path(folder), stem, suffix, encoded.getvalue())
+        return write_new_file(Path(folder), safe_stem(source), suffix, encoded.getvalue())
     except OSError as error:
         message = f"Cannot save a picture in {folder}: {error.strerror}. Choose another folder."
         raise ImageError(printable(message)) from error
-
-
-def _output_name(source: Path) -> tuple[str, str]:
-    suffix = source.suffix.lower()
-    stem = source.stem if suffix in PHOTO_SUFFIXES else source.name
-    stem = re.sub(r'[\\/:*?"<>|]', "_", printable(stem)).lstrip(". ")
-    stem = stem.encode()[:_MAX_STEM_BYTES].decode(errors="ignore")
-    return stem or "photo", ".jpg" if suffix in _COMPRESSED_SUFFIXES else ".png"
-
-
-def _write_new_file(folder: Path, stem: str, suffix: str, content: bytes) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    for number in count(1):
-        path = folder / (f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}")
-        try:
-            file = path.open("xb")  # fails on anything of that name, a dangling link included
-        except FileExistsError:
-            continue
-        break
-    try:
-        with file:
-            file.write(content)
-    except BaseException:
-        path.unlink()
-        raise
-    return path

@@ -35,18 +35,20 @@ def natural_key(text: str) -> tuple[list[str | int], str]:
 def list_photos(
     paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str],
     on_skip: Callable[[Skipped], object] | None = None,
+    but: Path | None = None,
 ) -> list[Path]:
     """Expand folders into all photos below them, in natural order.
 
     Any other path is kept as given, even if missing, so that reading it reports the fault.
-    `on_skip` hears of what the folders hold besides photos and system litter.
+    `on_skip` hears of what the folders hold besides photos and system litter. The folder `but`,
+    where a command puts its results, is passed over when it turns up inside another.
     """
     photos = []
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         if not os.path.isdir(path):  # noqa: PTH112 (never raises)
             photos.append(Path(path))
             continue
-        listing = walk(Path(path))
+        listing = walk(Path(path), but)
         photos += [photo for found in listing.folders.values() for photo in found]
         if on_skip:
             for skipped in listing.skipped:
@@ -54,11 +56,21 @@ def list_photos(
     return photos
 
 
-def walk(root: Path) -> Listing:
+def stamp_of(path: Path) -> tuple[int, int]:
+    """A file's size and time of change in nanoseconds, or zeros where it cannot be reached."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return 0, 0
+    return status.st_size, status.st_mtime_ns
+
+
+def walk(root: Path, but: Path | None = None) -> Listing:
     """List a folder and all below it, following links but entering no folder twice."""
     listing = Listing()
     trees = [root.resolve()]
     pending = [root]
+    unwanted = but and os.path.realpath(but)
     while pending:
         folder = pending.pop()
         photos = listing.folders[folder] = []
@@ -70,11 +82,13 @@ def walk(root: Path) -> Listing:
             continue
         subfolders: list[Path] = []
         for entry in entries:
-            if _is_litter(entry.name):
+            if is_litter(entry.name):
                 continue
             path = folder / entry.name
             try:
                 is_folder = entry.is_dir()
+                if is_folder and unwanted and os.path.realpath(path) == unwanted:
+                    continue
                 reason = (
                     _why_not_entered(path, trees) if is_folder else _why_not_a_photo(entry, path)
                 )
@@ -88,7 +102,7 @@ def walk(root: Path) -> Listing:
     return listing
 
 
-def _is_litter(name: str) -> bool:
+def is_litter(name: str) -> bool:
     hidden = name.startswith(".") and Path(name).suffix.lower() not in PHOTO_SUFFIXES
     return hidden or bool(_LITTER.fullmatch(name))
 
