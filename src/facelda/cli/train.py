@@ -1,12 +1,19 @@
 """facelda train."""
 
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from facelda.cli import options
 from facelda.cli.findings import size_of, tell_findings, tell_skipped
-from facelda.cli.output import notice, progress_bar, say
+from facelda.cli.output import counted, notice, progress_bar, say
+from facelda.errors import ModelFileError
+
+if TYPE_CHECKING:
+    from facelda.recognition.recognizer import Recognizer
 
 
 @click.command()
@@ -19,6 +26,11 @@ from facelda.cli.output import notice, progress_bar, say
 @options.detector
 @options.rate
 @click.option("--force", is_flag=True, help="Replace MODEL if it exists.")
+@click.option(
+    "--update",
+    is_flag=True,
+    help="Bring MODEL in step with SOURCE, and keep what was enrolled from elsewhere.",
+)
 def train(
     source: Path,
     output: Path,
@@ -27,6 +39,7 @@ def train(
     detector: str,
     false_accept_rate: float,
     force: bool,
+    update: bool,
 ) -> None:
     """Learn the people in SOURCE, and save the model.
 
@@ -35,26 +48,66 @@ def train(
     from facelda.recognition.recognizer import Recognizer
     from facelda.recognition.store import Store
 
-    Store(output).check_destination(overwrite=force)
-    with progress_bar("Training") as progress:
-        recognizer = Recognizer.train(
-            source,
-            method=method,
-            features=features,
-            detector=detector,
-            false_accept_rate=false_accept_rate,
-            progress=progress,
-        )
-    recognizer.save(output, overwrite=force)
+    if force and update:
+        raise click.UsageError("Give either --update or --force.")
+    Store(output).check_destination(overwrite=force or update)
+    former: list[str] = []
+    if update and output.exists():
+        recognizer = Recognizer.load(output)
+        former = recognizer.people
+        _update(recognizer, source, output)
+    else:
+        with progress_bar("Training") as progress:
+            recognizer = Recognizer.train(
+                source,
+                method=method,
+                features=features,
+                detector=detector,
+                false_accept_rate=false_accept_rate,
+                progress=progress,
+            )
+        with suppress(ModelFileError):  # there is none, or --force is replacing a damaged one
+            former = Recognizer.load(output).people
+        recognizer.save(output, overwrite=force)
+        say(f"Saved {output}: {size_of(recognizer.report())}.")
     report = recognizer.report()
-    say(f"Saved {output}: {size_of(report)}.")
     tell_findings(report)
     tell_skipped(recognizer)
+    if lost := [name for name in former if name not in report.people]:
+        say(f"No longer in the model: {', '.join(lost)}.")
     if features == "auto" and report.features == "texture":
         notice(
             "Trained on texture, as the face network is absent. Run `facelda download` (4 MB) and "
             f"`facelda refit {output} --features deep` to name 99% of everyday photos, not half."
         )
+
+
+def _update(recognizer: "Recognizer", source: Path, output: Path) -> None:
+    """The model keeps its settings, except those that the command line gives."""
+    from facelda.recognition.settings import Settings
+
+    context, before = click.get_current_context(), recognizer.model
+    given = {
+        name: value
+        for name, value in context.params.items()
+        if context.get_parameter_source(name) is not ParameterSource.DEFAULT
+    }
+    chosen = {name: given[name] for name in ("method", "features", "detector") if name in given}
+    wanted = Settings.chosen(**chosen)
+    if any(getattr(wanted, name) != getattr(before.settings, name) for name in chosen):
+        recognizer.refit(**chosen)
+    if (rate := given.get("false_accept_rate")) not in (None, before.false_accept_rate):
+        recognizer.false_accept_rate = rate
+    with progress_bar("Updating") as progress:
+        updated = recognizer.update(source, progress=progress)
+    if recognizer.model is before:
+        say(f"{output} is up to date: {size_of(recognizer.report())}.")
+        return
+    recognizer.save(output)
+    say(
+        f"Saved {output}: {size_of(recognizer.report())}. "
+        f"Added {counted(updated.added, 'photo')} and dropped {updated.dropped}."
+    )
 
 
 @click.command()

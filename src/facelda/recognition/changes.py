@@ -38,9 +38,25 @@ class Enrolment:
     settings: Settings
 
     def __call__(self, model: Model) -> Model:
+        self.check_settings(model)
+        return model.enrolled(self.photos)
+
+    def check_settings(self, model: Model) -> None:
         if model.settings != self.settings:
             raise ParameterError("It was trained anew with other settings.")
-        return model.enrolled(self.photos)
+
+
+@dataclass(frozen=True)
+class Update:
+    """The photos that a source has gained, and the keys of those that it has lost."""
+
+    gained: Enrolment
+    lost: frozenset[tuple[str, str]]
+
+    def __call__(self, model: Model) -> Model:
+        self.gained.check_settings(model)
+        kept = [photo for photo in model.ready().photos if photo.key not in self.lost]
+        return model.fitted([*kept, *self.gained.photos])
 
 
 @dataclass(frozen=True)
@@ -82,4 +98,4 @@ class NewRate:
         return replace(model, false_accept_rate=self.rate)
 
 
-Change = Enrolment | Removal | Renaming | Refitting | NewRate
+Change = Enrolment | Update | Removal | Renaming | Refitting | NewRate

@@ -22,7 +22,7 @@ from facelda.faces.finder import Boxes, resolve_detector
 from facelda.io.images.read import ImageLike
 from facelda.io.names import clean_name, printable
 from facelda.parallel import map_shares
-from facelda.recognition import changes, pipeline
+from facelda.recognition import changes, pipeline, updating
 from facelda.recognition.arguments import batches, checked_smallest, labelled_images, listed_images
 from facelda.recognition.calibration import threshold_for
 from facelda.recognition.intake import Progress, chosen_search, subjects_search, take_in
@@ -94,11 +94,12 @@ class Recognizer:
         settings, given = recognizer.model.settings, labelled_images(source, names)
         settings.check_weights()
         search = subjects_search(settings)
+        files = updating.files_of(source, given)
         intake = take_in(given.pairs, settings, search, progress=progress, total=given.total)
         if not intake.photos:
             intake = replace(intake, skipped=given.skipped + intake.skipped)
             raise intake.failure(SourceError, given.description)
-        recognizer.model = recognizer.model.fitted(intake.photos)
+        recognizer.model = recognizer.model.fitted(updating.marked(intake.photos, files))
         recognizer.skipped = given.skipped + intake.skipped
         recognizer.left_out = sorted(set(given.people) - set(recognizer.people))
         return recognizer
@@ -225,6 +226,20 @@ class Recognizer:
             if intake.photos:
                 self._change(changes.Enrolment(intake.photos, model.settings))
         return [photo.id for photo in intake.photos]
+
+    def update(self, source: PathLike, *, progress: Progress | None = None) -> updating.Updated:
+        """Come in step with a folder or CSV list: read its new and changed photos, drop its lost.
+
+        Photos from elsewhere stay. Raises SourceError, and changes nothing, if the source is
+        missing or has no usable photo.
+        """
+        with self._changing:
+            before, given = self.model.ready(), labelled_images(source, None)
+            change, self.skipped = updating.plan(before, source, given, progress)
+            if change.lost or change.gained.photos:
+                self._change(change)
+            self.left_out = updating.left_out(self.model, given)
+            return updating.Updated.between(before, self.model)
 
     def remove(self, name: str, photo: str | None = None) -> None:
         """Forget a person, or the one photo of theirs with this id, and refit from the rest."""

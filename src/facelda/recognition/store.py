@@ -64,8 +64,8 @@ class Store:
             raise ModelFileError(f"{self.path} is not a file. Give the model a file name.")
         if not overwrite:
             raise ModelFileError(
-                f"{self.path} already exists. Add to it with `facelda enroll`, or replace it with "
-                "--force."
+                f"{self.path} already exists. Add to it with --update or `facelda enroll`, or "
+                "replace it with --force."
             )
 
     def _stamped(self) -> tuple[Stamp | None, Model | None]:
