@@ -19,6 +19,8 @@ from .estimators import WeightedTwoDLDA as WeightedTwoDLDA
 from .experiments.evaluation import Evaluation as Evaluation
 from .experiments.evaluation import evaluate as evaluate
 from .recognition.embedding import find_faces as find_faces
+from .recognition.grouping.groups import GroupedFace as GroupedFace
+from .recognition.grouping.groups import group as group
 from .recognition.matches import FoundFace as FoundFace
 from .recognition.matches import Match as Match
 from .recognition.matches import Verification as Verification

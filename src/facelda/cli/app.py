@@ -6,6 +6,7 @@ from facelda.cli import (
     demo,
     download,
     evaluate,
+    group,
     identify,
     info,
     people,
@@ -19,6 +20,7 @@ from facelda.cli import (
 @click.group(
     commands=[
         demo.demo,
+        group.group,
         train.train,
         train.refit,
         identify.identify,

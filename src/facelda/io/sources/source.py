@@ -9,6 +9,7 @@ from pathlib import Path
 from facelda.errors import ParameterError, Skipped, SourceError
 from facelda.io.images.formats import FORMAT_NAMES, PHOTO_SUFFIXES
 from facelda.io.names import clean_name, plain_spelling, printable
+from facelda.io.sources import grouped
 from facelda.io.sources.file_names import people_from_file_names
 from facelda.io.sources.listing import Listing, natural_key, walk
 from facelda.io.sources.photo_list import read_photo_list
@@ -111,6 +112,8 @@ def _find(source: str | os.PathLike[str]) -> _Findings:
 
 def _from_folder(root: Path) -> _Findings:
     listing = walk(root)
+    if grouped.is_grouped(root, listing):
+        return _from_groups(root, listing)
     findings = _Findings(skipped=listing.skipped)
     loose = listing.folders.pop(root)
     filed = sum(map(len, listing.folders.values()))
@@ -129,6 +132,22 @@ def _from_folder(root: Path) -> _Findings:
     for photo in loose:
         findings.skip(photo, "not in a person's folder")
     _name_by_folder(root, listing, findings)
+    return findings
+
+
+def _from_groups(root: Path, listing: Listing) -> _Findings:
+    """Only the folders that the user has named are people."""
+    ours = {str(root / name) for name in (grouped.TABLE, grouped.PAGE)}
+    findings = _Findings(skipped=[each for each in listing.skipped if each.path not in ours])
+    for folder, photos in listing.folders.items():
+        group = grouped.group_of(folder.relative_to(root).as_posix())
+        if photos and group and (person := grouped.person_of(group)):
+            findings.add(person, photos, folder)
+    if not findings.photos:
+        raise SourceError(
+            f"No group in {root} has a name yet. Rename a folder such as {grouped.unnamed(1)} "
+            "after its person."
+        )
     return findings
 
 

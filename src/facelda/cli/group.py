@@ -1,0 +1,132 @@
+"""facelda group."""
+
+import io
+import os
+from collections import defaultdict
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from facelda.cli import options
+from facelda.cli.identify import load, photos_in, smallest_face
+from facelda.cli.output import (
+    counted,
+    notice,
+    notice_skipped,
+    print_csv,
+    print_json,
+    print_table,
+    progress_bar,
+)
+from facelda.errors import SourceError
+
+if TYPE_CHECKING:
+    from facelda.recognition.grouping.crops import Crop
+
+
+@click.command()
+@options.photos
+@click.option(
+    "--output",
+    "-o",
+    metavar="DIR",
+    type=options.PATH,
+    required=True,
+    help="A new folder, or one from an earlier run.",
+)
+@click.option("--model", metavar="MODEL", type=options.PATH, help="Name the groups of its people.")
+@options.output_format
+@smallest_face
+def group(
+    photos: tuple[Path, ...],
+    output: Path,
+    model: Path | None,
+    output_format: str,
+    smallest_face: int | None,
+) -> None:
+    """Group the faces in unlabelled photos by person, as a folder of crops for each.
+
+    Rename the folders that you care for, and run `facelda train DIR`. A later run reads only new
+    photos, and keeps your names and moves.
+    """
+    from facelda.experiments.reports.groups import write_groups
+    from facelda.recognition.grouping.collection import opened
+    from facelda.recognition.grouping.reading import network_settings
+
+    network_settings()
+    enrolled = load(model, None).model if model else None
+    given = {os.path.realpath(path): str(path) for path in photos_in(photos, but=output)}
+    top = os.path.realpath(output)
+    if any(Path(path).is_relative_to(top) for path in given):
+        raise SourceError(f"The photos must lie outside {output}. Give another folder to -o.")
+    errors = {}
+    with opened(output) as collection:
+        unread = collection.unread(list(given), [Path(os.path.realpath(path)) for path in photos])
+        with progress_bar("Reading") as progress:
+            for skipped in collection.read(unread, smallest_face, progress):
+                errors[skipped.path] = skipped.reason
+                notice_skipped(replace(skipped, path=given[skipped.path]))
+        if len(errors) == len(given):
+            raise SourceError("None of the photos can be read.")
+        with progress_bar("Grouping") as progress:
+            crops = collection.arrange(enrolled, progress)
+        groups, ungrouped = _by_group(crops)
+        _write_table(output, crops)
+        write_groups(output, groups, ungrouped)
+
+    if output_format == "csv":
+        _print_rows(crops, given)
+    elif output_format == "json":
+        _print_photos(crops, given, errors)
+    else:
+        print_table(["group", "faces"], [(name, len(each)) for name, each in groups.items()])
+    notice(
+        f"Read {counted(len(unread) - len(errors), 'new photo')}. {output} has "
+        f"{counted(len(groups), 'group')}, and {counted(len(ungrouped), 'face')} in no group. "
+        f"Rename the folders that you care for, and run `facelda train {output} -o MODEL`."
+    )
+
+
+def _by_group(crops: list["Crop"]) -> tuple[dict[str, list["Crop"]], list["Crop"]]:
+    """The groups, largest first, and the crops in none."""
+    from facelda.io.sources.listing import natural_key
+
+    groups = defaultdict(list)
+    for crop in crops:
+        if crop.path:
+            groups[crop.group or ""].append(crop)
+    ungrouped = groups.pop("", [])
+    order = sorted(groups, key=lambda name: (-len(groups[name]), natural_key(name)))
+    return {name: groups[name] for name in order}, ungrouped
+
+
+def _print_rows(crops: list["Crop"], given: dict[str, str]) -> None:
+    print_csv(
+        ["path", "group", "x", "y", "width", "height", "crop"],
+        ([given.get(str(c.face.photo), c.face.photo), c.group, *c.face.box, c.path] for c in crops),
+    )
+
+
+def _print_photos(crops: list["Crop"], given: dict[str, str], errors: dict[str, str]) -> None:
+    faces: dict[str, list[object]] = {path: [] for path in given}
+    for crop in crops:
+        face = {"group": crop.group, "box": crop.face.box, "crop": crop.path}
+        faces.setdefault(str(crop.face.photo), []).append(face)
+    print_json(
+        [
+            {"path": given.get(p, p), "faces": own, "error": errors.get(p)}
+            for p, own in faces.items()
+        ]
+    )
+
+
+def _write_table(folder: Path, crops: list["Crop"]) -> None:
+    from facelda.io.files import private_file
+    from facelda.io.sources.grouped import TABLE
+
+    (folder / TABLE).unlink(missing_ok=True)
+    with io.TextIOWrapper(private_file(folder / TABLE), "utf-8") as file, redirect_stdout(file):
+        _print_rows(crops, {})
