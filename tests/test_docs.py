@@ -50,7 +50,9 @@ def readers_folder(faces, tmp_path_factory):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if commands(p) or blocks(p, "python")], ids=lambda page: page.name
 )
-def test_the_examples_run(page, readers_folder, tmp_path):
+def test_the_examples_run(page, readers_folder, tmp_path, request):
+    if any(line.startswith("facelda group") for line in commands(page)):
+        request.getfixturevalue("weights")
     folder = shutil.copytree(readers_folder, tmp_path / "reader")
     if not any(line.startswith("facelda train") for line in commands(page)):
         Recognizer.train(folder / "photos").save(folder / "people.facelda")
