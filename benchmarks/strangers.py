@@ -1,10 +1,11 @@
 """The promise about strangers, over a grid of features, gallery sizes and conditions.
 
-    python -m benchmarks.strangers [texture] [deep] [FILE.onnx] [--cells]
+    python -m benchmarks.strangers [texture] [deep] [FILE.onnx] [OPTIONS]
 
 Each set is read once, as `evaluate` reads it, and each gallery is fitted as `train` fits it. A
 condition is drawn on the enrolled photos and on the strangers' alike. Under "one lamp", the k
-photos of a person come from the k nearest lamps of Yale B, and so do the strangers'.
+photos of a person come from the k nearest lamps of Yale B, and so do the strangers'. Of the 300
+people, some have only three photos.
 """
 
 import argparse
@@ -77,10 +78,10 @@ def degraded(path, condition):
     return condition(pixels, min(faces, key=lambda each: separation(middle, each)))
 
 
-def sources() -> Iterator[tuple[str, list, list]]:
+def sources(only: list[str] | None) -> Iterator[tuple[str, list, list]]:
     lfw = album("lfw-aj")
     some = dict([(name, own[:6]) for name, own in lfw.items() if len(own) >= 6][:50])
-    many = {name: own[:6] for name, own in lfw.items() if len(own) >= 4}
+    many = {name: own[:6] for name, own in lfw.items() if len(own) >= 3}
     many = dict(sorted(many.items(), key=lambda item: -len(item[1]))[:300])
     many |= dict([(name, own) for name, own in lfw.items() if len(own) == 1][:600])
     lit = set().union(*(lamps_near(lamp, 5) for lamp in LAMPS))
@@ -91,11 +92,15 @@ def sources() -> Iterator[tuple[str, list, list]]:
         n: [p for p in own if p.name[-12:] in lit] for n, own in album("yaleb").items()
     }
     for title, people in sets.items():
+        if only and title not in only:
+            continue
         distinct = {p.read_bytes(): (p, name) for name, own in people.items() for p in own}
         yield title, *map(list, zip(*distinct.values(), strict=True))
     for title, people in (("ORL", {n: own[:7] for n, own in sets["ORL"].items()}), ("LFW", some)):
         paths, names = zip(*((p, name) for name, own in people.items() for p in own), strict=True)
         for name, condition in CONDITIONS.items():
+            if only and f"{title}, {name}" not in only:
+                continue
             images = map_shares(lambda share, c=condition: [degraded(p, c) for p in share], paths)
             yield f"{title}, {name}", images, list(names)
 
@@ -105,8 +110,12 @@ def identify_cell(
 ) -> Cell | None:
     labels = gallery.aligned.labels
     counts = np.bincount(labels[pool])
-    eligible = np.flatnonzero(counts >= min(k, 4 if people == 300 else k))
-    if len(eligible) < people or np.count_nonzero(counts) < people + LEAST_STRANGERS:
+    eligible = np.flatnonzero(counts >= min(k, 3 if people == 300 else k))
+    if (
+        not DRAWS[people]
+        or len(eligible) < people
+        or np.count_nonzero(counts) < people + LEAST_STRANGERS
+    ):
         return None
     rng, scores, named = np.random.default_rng(people), [], []
     for draw in range(DRAWS[people]):
@@ -152,9 +161,9 @@ def verify_cell(title: str, gallery: Gallery, pool: np.ndarray) -> Cell:
     return Cell(title, 0, 1, scores[labels[:, None] < labels], named)
 
 
-def cells_of(features: str) -> Iterator[Cell]:
+def cells_of(features: str, only: list[str] | None) -> Iterator[Cell]:
     settings = Settings.chosen(features=features)
-    for title, images, names in sources():
+    for title, images, names in sources(only):
         dataset = Dataset.read(labelled_images(images, names), settings, None)
         gallery, everything = dataset.gallery, np.arange(len(dataset.photos))
         pools = {title: dict.fromkeys(PHOTOS, everything)}
@@ -193,12 +202,16 @@ def main() -> None:
         "features", nargs="*", default=["texture", "deep", str(DATA / "networks/mfn.onnx")]
     )
     parser.add_argument("--cells", action="store_true", help="also print every cell")
+    parser.add_argument("--only", action="append", help="a set, such as ORL or 'LFW, blur'")
+    parser.add_argument("--people", action="append", type=int, choices=PEOPLE)
+    parser.add_argument("--times", type=int, default=1, help="draw so many times the galleries")
     options, rows = parser.parse_args(), []
     os.environ["FACELDA_MODELS"] = str(DATA / "models")
+    DRAWS.update({n: options.times * DRAWS[n] * (n in (options.people or PEOPLE)) for n in PEOPLE})
     for features in options.features:
         cells, name = [], os.path.basename(features)  # noqa: PTH119
         with remembering():
-            for cell in cells_of(features):
+            for cell in cells_of(features, options.only):
                 cells.append(cell)
                 if options.cells:
                     figures = f"{cell.named:.1f} {cell.rate(2):.2f} {cell.rate(3):.2f}"
