@@ -35,7 +35,7 @@ class Network:
         decade=0.28,
         usual_spread=0.11,
     )
-    LEVEL, BLOB_SLOPE = 0.6, 2.0  # what the built-in network needs in the poorest conditions
+    LEVEL, BLOB_SLOPE = 0.7, 2.0  # a sixth above what the built-in network needs in poor conditions
 
     def __init__(self, read_graph: Callable[[], Graph]) -> None:
         """The graph is read on first use, so a model can be listed or renamed without it."""
