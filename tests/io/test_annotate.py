@@ -110,7 +110,7 @@ def test_a_full_disk_leaves_no_half_picture(monkeypatch, tmp_path):
         def write(self, content):
             raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Path, "open", lambda path, mode: FullDisk(path, mode))
+    monkeypatch.setattr("facelda.io.files.private_file", lambda path: FullDisk(path, "xb"))
     with pytest.raises(ImageError, match="No space left"):
         save_annotated(BLANK, [], tmp_path, "a.png")
     assert list(tmp_path.iterdir()) == []

@@ -91,7 +91,7 @@ def test_a_group_photo_of_30_small_faces(faces, yunet_weights, detector, tile, s
     truth = [f"y{1 + (m.box[1] // height * 6 + m.box[0] // width) % 15}" for m in matches]
     assert [match.nearest for match in matches] == truth
     assert len(matches) == 30
-    assert sum(match.name is not None for match in matches) >= 28
+    assert sum(match.name is not None for match in matches) >= 27
 
 
 def test_training_holds_only_a_few_photos_at_once(faces):

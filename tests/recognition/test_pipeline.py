@@ -86,4 +86,5 @@ def test_close_ups_are_named_as_often_as_whole_photos(faces, features):
         sum(name in [m.name for m in found] for found, name in zip(answers, truth, strict=True))
         for answers in map(recognizer.identify_many, (probes, map(close_up, probes)))
     )
-    assert close >= whole - (1 if features == "deep" else 4)
+    assert whole >= 10
+    assert close >= whole - (1 if features == "deep" else 3)

@@ -214,7 +214,7 @@ def test_a_doubtful_photo_is_shown_and_removed(page, client, model, orl):
     assert fits_a_narrow_screen(page)
     page.locator("#doubts li", has_text="filed under Ben").get_by_role("button").click()
     press(page, "Remove")
-    expect(page.locator("#doubts li")).to_have_count(0)
+    expect(page.locator("#doubts li", has_text="filed under")).to_have_count(0)
     assert ("Ada", photo) not in Recognizer.load(model).model.keys
 
 

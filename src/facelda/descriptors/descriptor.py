@@ -47,6 +47,9 @@ class Descriptor(Protocol):
     def describe_varied(self, faces: Sequence[Face]) -> Floats:
         """The same faces seen a little differently, so that even one photo shows variation."""
 
+    def unseen(self, face: Face) -> Floats | None:
+        """How far each feature (d,) lies outside the picture, from 0 to 1; None if none does."""
+
     def impostor_levels(self, faces: Sequence[Face], vectors: Floats) -> Floats:
         """From both views (n, 2, d), the similarity that at most 1% of strangers reach: (n,).
 

@@ -19,6 +19,8 @@ from facelda.subspace.similarity import log_cosine
 WINDOW = affine(0, -0.08, 0.8, 1.1)  # in the face plane
 WIDER = affine(0, 0, 1.08, 1.08)  # the varied view: 3 points named on Yale
 BACKDROP_SLOPE = 0.35  # strangers named among 10 people of CMU fall from 3% to under 2%
+CORNERS = np.array([[-0.5, 0.5, -0.5, 0.5], [-0.5, -0.5, 0.5, 0.5], [1, 1, 1, 1]])
+UNSEEN_SPREAD = 2  # setting unseen features aside names 10 of 19 close-ups, and not 1
 PIXELS_SIDE = 48
 
 
@@ -27,12 +29,14 @@ class Handcrafted:
     """
     Attributes:
         compute: from grey views (n, side, side) to rows.
+        per_feature: from a map (side, side) to its value at each feature.
         level: the impostor level's intercept, and its slopes on a face's similarity to its own
             wider view and on how unevenly it is lit.
         is_whole: it describes the whole picture, and not the aligned face.
     """
 
     compute: Callable[[NDArray[np.uint8]], Floats]
+    per_feature: Callable[[Floats], Floats]
     side: int
     shape: tuple[int, int]
     tuning: Tuning
@@ -66,6 +70,16 @@ class Handcrafted:
             levels *= 1 + BACKDROP_SLOPE * np.array([_backdrop(face) for face in faces])
         return levels
 
+    def unseen(self, face: Face) -> Floats | None:
+        corners = (face.transform @ WINDOW @ CORNERS)[:2].T
+        if self.is_whole or ((corners >= 0) & (corners <= face.chip.shape[1::-1])).all():
+            return None
+        inside = np.ones(face.chip.shape[:2], np.float32)
+        seen = sample(inside, face.transform @ WINDOW, self.side, black_border=True)
+        # Filters reach over the edge, so a cell that is half outside is lost.
+        shares: Floats = np.minimum(UNSEEN_SPREAD * self.per_feature(1 - seen), 1)
+        return shares
+
     def probe_levels(self, rows: Floats) -> Floats:
         return np.full(len(rows), np.inf, np.float32)
 
@@ -92,6 +106,7 @@ def _pixels(views: NDArray[np.uint8]) -> Floats:
 
 TEXTURE = Handcrafted(
     texture.texture,
+    texture.per_feature,
     side=texture.SIDE,
     shape=(int(texture.CELL_SIZES.sum()) // texture.ORIENTATIONS, texture.ORIENTATIONS),
     tuning=Tuning(
@@ -106,6 +121,7 @@ TEXTURE = Handcrafted(
 )
 PIXELS = Handcrafted(
     _pixels,
+    np.ravel,
     side=PIXELS_SIDE,
     shape=(PIXELS_SIDE, PIXELS_SIDE),
     tuning=Tuning(

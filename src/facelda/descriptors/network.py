@@ -65,6 +65,9 @@ class Network:
         """The mirror image gains a point on CMU, and on CFP's profiles."""
         return np.stack([self._embed(cv2.flip(self.view(face), 1)) for face in faces])
 
+    def unseen(self, face: Face) -> None:
+        """A network copes with a face that the picture cuts off."""
+
     def impostor_levels(self, faces: Sequence[Face], vectors: Floats) -> Floats:
         return self.probe_levels(vectors[:, 0])
 

@@ -44,6 +44,14 @@ def texture(views: NDArray[np.uint8]) -> Floats:
     return np.concatenate([part.reshape(len(views), -1) for part in parts], axis=1)
 
 
+def per_feature(values: Floats) -> Floats:
+    """Spread a map (64, 64) over the features (4120,): each gets the mean under its cell."""
+    grids = *(scale[2] for scale in GABOR_SCALES), CODE_CELLS, BRIGHTNESS_CELLS
+    maps = (_pooling(SIDE, cells) @ values @ _pooling(SIDE, cells).T for cells in grids)
+    halves = [_folded(each[None, ..., None], np.zeros(1, int)).ravel() / 2 for each in maps]
+    return np.repeat(np.concatenate(halves), CELL_SIZES)
+
+
 def _gabor_energy(detail: Floats, wavelength: float, samples: int, cells: int) -> Floats:
     down, across = _gabor_factors(wavelength, samples)
     rows = (detail.reshape(-1, SIDE) @ across).reshape(len(across), 1, 2, SIDE, -1)

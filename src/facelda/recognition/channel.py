@@ -117,11 +117,11 @@ class Channel:
             return self
         return replace(self, neighbours=Neighbours.fit(samples, method, self.descriptor.shape))
 
-    def compare(self, rows: Floats) -> Comparison:
-        return self._calibrated(self._measure(rows), self.tail)
+    def compare(self, rows: Floats, unseen: Floats | float = 0) -> Comparison:
+        return self._calibrated(self._measure(rows, unseen), self.tail)
 
-    def _measure(self, rows: Floats) -> _Measures:
-        similarities = self.scorer.similarities(rows)
+    def _measure(self, rows: Floats, unseen: Floats | float = 0) -> _Measures:
+        similarities = self.scorer.similarities(rows, unseen)
         by_photo = np.zeros_like(similarities)
         if len(self.exemplars):
             by_photo[:, self.trust < 1] = photo_scores(rows, self.exemplars, self.descriptor)

@@ -12,7 +12,7 @@ from facelda.recognition.calibration import LEVEL_SCORE
 from facelda.recognition.channel import Channel, Comparison, Trial
 from facelda.recognition.folds import folds_of
 from facelda.recognition.gallery import Gallery
-from facelda.recognition.probes import Probe, rows_of
+from facelda.recognition.probes import Probe, rows_of, unseen_of
 from facelda.recognition.review import Review, check_labels
 from facelda.recognition.samples import Samples
 from facelda.recognition.settings import DEFAULT_METHOD
@@ -83,8 +83,9 @@ class Matcher:
         """Against everyone: both (n, C)."""
 
         def part(weight: float, channel: Channel, chosen: list[int]) -> tuple[float, Trial]:
-            rows = rows_of([probes[n] for n in chosen], channel.descriptor)
-            return weight, Trial(np.array(chosen), channel.people, channel.compare(rows))
+            own, descriptor = [probes[n] for n in chosen], channel.descriptor
+            comparison = channel.compare(rows_of(own, descriptor), unseen_of(own, descriptor))
+            return weight, Trial(np.array(chosen), channel.people, comparison)
 
         parts, waiting = [], set(range(len(probes)))
         for each in self.crops:

@@ -43,3 +43,11 @@ def rows_of(probes: Sequence[Probe], descriptor: Descriptor) -> Floats:
         for probe, row in zip(waiting, rows, strict=True):
             probe.rows[descriptor] = row
     return np.array([probe.rows[descriptor] for probe in probes])
+
+
+def unseen_of(probes: Sequence[Probe], descriptor: Descriptor) -> Floats | float:
+    """(n, d), or 0 where every face lies within its picture."""
+    shares = [descriptor.unseen(probe.face) if probe.face else None for probe in probes]
+    if all(each is None for each in shares):
+        return 0
+    return np.array(np.broadcast_arrays(*(0 if each is None else each for each in shares)), "f4")

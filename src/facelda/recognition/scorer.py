@@ -38,15 +38,15 @@ class Scorer:
         wccn: (r, d), the factor that whitens the largest within-person variations.
         templates: (C, d), each person's mean, whitened and scaled so as to give a cosine.
         axes: (d, k), the discriminants of weighted rows.
-        centre: (k,), the middle of the gallery along those axes.
-        directions: (C, k), from there to each person, at the length of the LDA cosine's weight.
+        middle: (d,), the mean of the people, weighted.
+        directions: (C, k), from the middle to each person, as long as the LDA cosine's weight.
     """
 
     weights: Floats
     wccn: Floats
     templates: Floats
     axes: Floats
-    centre: Floats
+    middle: Floats
     directions: Floats
 
     @classmethod
@@ -74,13 +74,14 @@ class Scorer:
         weight = tuning.lda_weight * math.sqrt((len(means) - 1) / (len(means) + CROWD))
         weight *= min(max(people - 2, 0) / FULL_WEIGHT_AT, 1)
         directions = weight * unit_rows(means @ axes)
-        return cls(weights, factor, templates, axes, middle @ axes, directions)
+        return cls(weights, factor, templates, axes, middle, directions)
 
-    def similarities(self, rows: Floats) -> Floats:
-        """From rows (n, d) to (n, C)."""
+    def similarities(self, rows: Floats, unseen: Floats | float = 0) -> Floats:
+        """From rows (n, d) to (n, C). Unseen features, as in a close-up, speak for nobody."""
         rows = unit_rows(rows) * self.weights
+        rows += unseen * (self.middle - rows)
         whitened = log_cosine(rows @ self.templates.T / whitened_lengths(rows, self.wccn))
-        discriminant = unit_rows(rows @ self.axes - self.centre) @ self.directions.T
+        discriminant = unit_rows((rows - self.middle) @ self.axes) @ self.directions.T
         return cohort_normalised(whitened + discriminant, COHORT, COHORT_WEIGHT)
 
 

@@ -163,13 +163,13 @@ def _channel(
     labels: Integers,
 ) -> Channel:
     people = _ascending(arrays, "people", int(labels[-1]) + 1)
-    count, axes = len(people), len(arrays["centre"])
+    count, axes = len(people), arrays["axes"].shape[1]
     shapes = {
         "weights": (length,),
         "wccn": (None, length),
         "templates": (count, length),
         "axes": (length, axes),
-        "centre": (axes,),
+        "middle": (length,),
         "directions": (count, axes),
     }
     scorer = Scorer(*(array(arrays, f.name, np.float32, *shapes[f.name]) for f in fields(Scorer)))
