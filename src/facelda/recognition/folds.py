@@ -10,7 +10,8 @@ from facelda.recognition.samples import Mask
 from facelda.subspace.arrays import Integers
 
 FOLDS = 5
-MOST_PROBES = 1000  # in a fold; it keeps the cost linear in the number of people
+# In a fold. They keep the time linear in the number of people, and the memory bounded.
+MOST_PROBES, MOST_COMPARISONS = 1000, 3_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +28,12 @@ def folds_of(labels: Integers, shots: Integers) -> Iterator[Fold]:
     A gallery too small to calibrate itself leaves nobody out.
     """
     has_strangers = int(labels.max()) >= FEW_PEOPLE
+    most = min(MOST_PROBES, MOST_COMPARISONS // (int(labels.max()) + 1))
     can_spare = (np.bincount(labels, shots) > 0)[labels]
     turn = (labels + 1 + shots % (FOLDS - has_strangers)) % FOLDS
     for number in range(FOLDS):
         unseen = (has_strangers & (labels % FOLDS == number)) | (can_spare & (turn == number))
         if unseen.any() and not unseen.all():
             probes = np.zeros_like(unseen)
-            probes[np.flatnonzero(unseen)[:: -(-unseen.sum() // MOST_PROBES)]] = True
+            probes[np.flatnonzero(unseen)[:: -(-unseen.sum() // most)]] = True
             yield Fold(~unseen, probes)
