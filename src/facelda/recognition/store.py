@@ -9,6 +9,7 @@ from functools import reduce
 from pathlib import Path
 
 from facelda.errors import ModelFileError, ParameterError
+from facelda.io.files import private_file
 from facelda.recognition.changes import Change
 from facelda.recognition.formats import model_file
 from facelda.recognition.model import Model
@@ -106,9 +107,7 @@ class Store:
         partial = self._beside("partial")
         partial.unlink(missing_ok=True)
         try:
-            with open(
-                partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)
-            ) as file:
+            with private_file(partial) as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())

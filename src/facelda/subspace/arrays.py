@@ -24,11 +24,6 @@ def class_starts(labels: Integers) -> Integers:
     return np.flatnonzero(np.diff(labels, prepend=-1))
 
 
-def by_class(values: NDArray[Any], labels: Integers) -> list[NDArray[Any]]:
-    """A view of each class's part of values (n, ...), for labels that ascend from 0."""
-    return np.split(values, class_starts(labels)[1:])
-
-
 def as_floats(values: Any) -> Floats:
     """Leave float32 and float64 as they are, and convert all else to float64."""
     array = np.asarray(values)
