@@ -198,6 +198,8 @@ def test_people_are_found_renamed_merged_and_removed_by_keyboard(page, client, m
     press(page, "Remove this person")
     expect(page.get_by_role("button", name="Cancel")).to_be_focused()
     page.keyboard.press("Escape")
+    # A dialog's close event comes a frame late, and must not answer the next question.
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
     assert Recognizer.load(model).people == ["..", "Ada"]
     press(page, "Remove this person")
     press(page, "Remove")
