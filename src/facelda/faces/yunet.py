@@ -26,13 +26,15 @@ ARCFACE_REGION = affine(0, -0.079, 1.043, 1.043)  # that input, in the face plan
 LANDMARKS = ((ARCFACE + 0.5 + 0.5j) / 112 - 0.5 - 0.5j) * ARCFACE_REGION[0, 0] - 0.079j
 MIRRORED = [1, 0, 2, 4, 3]
 
-SMALLEST, LARGEST = 15, 260  # the faces that it sees well, in pixels
+SMALLEST, LARGEST = 10, 260  # the faces that a scan notices, in pixels
 USUAL_SMALLEST, ACROSS, FINER = 20, 80, 2  # pixels; faces across a large photo; for crowds
-PATCH, PATCH_SPAN = 96, 1.25  # pixels; face widths
-LEAST, CANDIDATE, CONFIRMED, CLEAR, SURE = 0.5, 0.6, 0.71, 0.885, 0.915  # confidences
+PADDED = 110  # pixels
+ZOOM, ZOOM_SPAN = 64, 1.9  # pixels; face widths
+PATCH, PATCH_SPAN = 96, 1.25
+HINT, CANDIDATE, LEAST, CONFIRMED, FIRM, CLEAR, SURE = 0.3, 0.4, 0.5, 0.65, 0.8, 0.885, 0.915
 WORSE = 0.02  # a second pass less sure by this is dropped: 21 points of verification on Yale B
-RETRIES = 7, 13  # other scales, as narrowest faces across: 8 more faces in 100 on CMU
-TURNED_SIDE = 480  # pixels, for the search on other sides
+RETRIES = 10.5, 19.5  # other scales, as narrowest faces across: 8 more faces in 100 on CMU
+TURNED_SIDE = 320  # pixels, for the search on other sides
 
 
 class YuNet(Detector):
@@ -49,7 +51,10 @@ class YuNet(Detector):
     ) -> list[Detection]:
         long = max(pixels.shape)
         # Small faces come in crowds, and at the limit of a scan a sixth of them are missed.
-        is_crowd = any(width_of(each.outline) < 2 * smallest for each in candidates)
+        is_crowd = any(
+            width_of(each.outline) < 2 * smallest and each.confidence >= CONFIRMED
+            for each in candidates
+        )
         if is_crowd and long > ACROSS * USUAL_SMALLEST:
             smallest = min(smallest, max(smallest / FINER, long / (ACROSS * FINER)))
             candidates = self._scan(pixels, smallest)
@@ -66,7 +71,7 @@ class YuNet(Detector):
             turned = self._refined(pixels, best.transform @ affine(0, 0, 1, 1, math.pi))
             if not turned or turned.confidence < best.confidence - WORSE:
                 return found
-        scale = min(1, 2 * TURNED_SIDE / long)  # turning a large photo whole would be slow
+        scale = min(1, 3 * TURNED_SIDE / long)  # turning a large photo whole would be slow
         copy, _ = working_copy(pixels, scale, 0, cv2.BORDER_CONSTANT)
         coarse = scale * max(smallest, long * SMALLEST / TURNED_SIDE)
         confidence, quarters = max(
@@ -78,24 +83,34 @@ class YuNet(Detector):
         return self._confirmed(pixels, self._scan_turned(pixels, smallest, quarters))
 
     def _scan(self, pixels: Pixels, smallest: float) -> list[Detection]:
-        scale, to_picture = SMALLEST / smallest, np.eye(3)
-        candidates: list[Detection] = []
+        scale, to_picture, copy = SMALLEST / smallest, np.eye(3), pixels
+        hints: list[Detection] = []
         while True:
-            short = min(pixels.shape[:2]) * scale
-            pad = 16 if short < 160 else 0
-            pixels, back = working_copy(pixels, scale, pad, cv2.BORDER_CONSTANT)
+            short = min(copy.shape[:2]) * scale
+            copy, back = working_copy(copy, scale, 16 * (short < PADDED), cv2.BORDER_CONSTANT)
             to_picture = to_picture @ back
-            candidates += [_detection(row).moved(to_picture) for row in self._detect(pixels)]
+            hints += [_detection(row).moved(to_picture) for row in self._detect(copy)]
             if short <= LARGEST:
                 break
             scale = 1 / 4
-        likely = [each for each in candidates if each.confidence >= CANDIDATE]
+        zoomed = (each if each.confidence >= FIRM else self._zoomed(pixels, each) for each in hints)
+        likely = [each for each in zoomed if each.confidence >= CANDIDATE]
         return sorted(likely, key=lambda each: -each.confidence)
 
+    def _zoomed(self, pixels: Pixels, hint: Detection) -> Detection:
+        """The surer of a hint and a scan of its surroundings at a better scale."""
+        span = ZOOM_SPAN * width_of(hint.outline)
+        region = affine(hint.outline[0, 2], hint.outline[1, 2], span, span)
+        to_picture = region @ affine(-0.5, -0.5, 1 / ZOOM, 1 / ZOOM)
+        rows = self._detect(sample(pixels, region, ZOOM, black_border=True))
+        found = [hint, *(_detection(row).moved(to_picture) for row in rows)]
+        same = (each for each in found if separation(hint.outline, each.outline) < 0.6)
+        return max(same, key=lambda each: each.confidence)
+
     def _judged(self, candidate: Detection, refined: Detection | None) -> Detection | None:
-        """The scan counts double, as it saw the face's surroundings, and may suffice alone."""
+        """The scan saw the face's surroundings, and may suffice alone."""
         second = refined.confidence if refined else LEAST
-        if (2 * candidate.confidence + second) / 3 < CONFIRMED:
+        if (candidate.confidence + second) / 2 < CONFIRMED:
             return None
         return refined if refined and second > candidate.confidence - WORSE else candidate
 
@@ -105,7 +120,7 @@ class YuNet(Detector):
         patch = sample(pixels, region, PATCH, black_border=True)
         rows = [*self._detect(patch), *map(_mirrored, self._detect(cv2.flip(patch, 1)))]
         middle = affine(PATCH / 2, PATCH / 2, PATCH / PATCH_SPAN, PATCH / PATCH_SPAN)
-        rows = [row for row in rows if separation(middle, box_region(*row[:4])) < 0.45]
+        rows = [row for row in rows if row[14] >= LEAST and separation(middle, box_region(*row[:4])) < 0.45]
         if not rows:
             return None
         found = _detection(np.mean(rows, axis=0))
@@ -125,7 +140,7 @@ class YuNet(Detector):
         level = logging.setLogLevel(logging.LOG_LEVEL_ERROR)  # it warns of its own defaults
         try:
             return cv2.FaceDetectorYN.create(
-                "onnx", self._weights, np.empty(0, np.uint8), (PATCH, PATCH), LEAST
+                "onnx", self._weights, np.empty(0, np.uint8), (PATCH, PATCH), HINT
             )
         finally:
             logging.setLogLevel(level)
