@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 WORKERS = max(1, min(cv2.getNumberOfCPUs(), 8))
-LARGEST_SHARE = 16  # faces whose filter responses still fit a core's cache
+LARGEST_SHARE = 32  # faces; with 16, threads trade the lock so often that crops take 15% longer
 
 
 def map_shares(
@@ -49,7 +49,10 @@ _users = 0
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """The limit is the whole process's, so the first caller sets it and the last lifts it."""
+    """For work beside other threads, from which BLAS's would take a core by spinning when idle.
+
+    The limit is the whole process's, so the first caller sets it and the last lifts it.
+    """
     global _users
     with _lock:
         if not _users:

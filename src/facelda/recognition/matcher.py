@@ -8,6 +8,7 @@ import numpy as np
 
 from facelda.faces.crops import Crop, is_thumbnail
 from facelda.faces.geometry import Size
+from facelda.parallel import single_threaded_blas
 from facelda.recognition.calibration import LEVEL_SCORE
 from facelda.recognition.channel import Channel, Comparison, Trial
 from facelda.recognition.folds import folds_of
@@ -37,6 +38,7 @@ class Matcher:
     crops: list[CropChannel]
 
     @classmethod
+    @single_threaded_blas()
     def fit(cls, gallery: Gallery, method: str) -> tuple["Matcher", Review]:
         labels, crop_sets = gallery.aligned.labels, gallery.crop_sets()
         review, shots = check_labels(gallery, list(crop_sets.values()))
@@ -78,6 +80,7 @@ class Matcher:
         ]
         return Matcher(self.aligned.ranked_by(method, aligned), crops)
 
+    @single_threaded_blas()
     def compare(self, probes: Sequence[Probe]) -> Comparison:
         """Against everyone: both (n, C)."""
 

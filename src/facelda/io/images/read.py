@@ -63,7 +63,7 @@ class Picture:
     Attributes
     ----------
     pixels : C-contiguous uint8 array, (h, w) grey or (h, w, 3) RGB
-        Possibly reduced. An array that needed no change is the caller's own, not a copy.
+        Possibly reduced, and not to be written to: it may be read-only, or the caller's own array.
     size : (width, height) of the upright photo at its full resolution
     """
 
@@ -227,7 +227,7 @@ def _from_pillow(
     if orientation in _UPRIGHTING:
         image = image.transpose(_UPRIGHTING[orientation])
     return Picture(
-        np.array(image), (height, width) if orientation in _SIDEWAYS else (width, height)
+        np.asarray(image), (height, width) if orientation in _SIDEWAYS else (width, height)
     )
 
 
@@ -270,7 +270,7 @@ def _from_array(array: NDArray[Any], color: bool | None, max_side: int | None) -
     if pixels.ndim == 3 and color is False:
         pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     if (factor := _reduction(size, max_side)) > 1:
-        pixels = np.array(Image.fromarray(pixels).reduce(factor))
+        pixels = np.asarray(Image.fromarray(pixels).reduce(factor))
     if pixels.ndim == 2 and color:
         pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
     return Picture(pixels, size)
