@@ -5,7 +5,9 @@ a picture. That plane's origin lies on the nose, and its unit is the side of a s
 face. A *region* lays the square from -0.5 to 0.5 over a picture.
 """
 
+import cmath
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
@@ -30,13 +32,19 @@ def box_region(x: float, y: float, width: float, height: float) -> Transform:
     return affine(x + width / 2, y + height / 2, width, height)
 
 
-def similarity(points: NDArray[Any], targets: NDArray[Any]) -> Transform:
+def from_patch(region: Transform, side: int) -> Transform:
+    """From the pixels of a region that was sampled at this side, to its picture."""
+    return region @ affine(-0.5, -0.5, 1 / side, 1 / side)
+
+
+def similarity(points: Sequence[complex], targets: Sequence[complex]) -> Transform:
     """The least-squares similarity that takes points to targets, both given as x + iy."""
-    centred = points - points.mean()
-    axis = np.vdot(centred, targets) / max(np.vdot(centred, centred).real, 1e-12)
-    axis = axis or 1  # where the points coincide
-    shift = targets.mean() - axis * points.mean()
-    return affine(shift.real, shift.imag, abs(axis), abs(axis), float(np.angle(axis)))
+    middle = sum(points) / len(points)
+    centred = [point - middle for point in points]
+    axis = sum(point.conjugate() * target for point, target in zip(centred, targets, strict=True))
+    axis = axis / sum(abs(point) ** 2 for point in centred) if axis else 1  # or they coincide
+    shift = sum(targets) / len(targets) - axis * middle
+    return affine(shift.real, shift.imag, abs(axis), abs(axis), cmath.phase(axis))
 
 
 def width_of(transform: Transform) -> float:

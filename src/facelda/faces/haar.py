@@ -16,6 +16,7 @@ from facelda.faces.geometry import (
     affine,
     box_region,
     brightened,
+    from_patch,
     grey,
     sample,
     width_of,
@@ -95,9 +96,8 @@ class Haar(Detector):
         candidates: list[Detection] = []
         for angle in (-TILT, TILT):
             region = affine(width / 2, height / 2, span, span, angle)
-            to_picture = region @ affine(-0.5, -0.5, 1 / side, 1 / side)
             found = self._scan(sample(pixels, region, side), side / 6)
-            candidates += [each.moved(to_picture) for each in found]
+            candidates += [each.moved(from_patch(region, side)) for each in found]
         return candidates
 
     def _detect_at(self, pixels: Pixels, guess: Transform) -> Detection | None:

@@ -1,19 +1,19 @@
 """YuNet (Wu, Peng and Yu 2023). It finds small, turned and tilted faces, with five landmarks."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from facelda.faces.detector import Detection, Detector, working_copy
 from facelda.faces.geometry import (
     Pixels,
     Transform,
     affine,
-    box_region,
     brightened,
+    from_patch,
     sample,
     separation,
     similarity,
@@ -23,18 +23,43 @@ from facelda.faces.geometry import (
 # The eyes, the tip of the nose and the corners of the mouth in ArcFace's 112 × 112 input.
 ARCFACE = np.array([38.29 + 51.7j, 73.53 + 51.5j, 56.03 + 71.74j, 41.55 + 92.37j, 70.73 + 92.2j])
 ARCFACE_REGION = affine(0, -0.079, 1.043, 1.043)  # that input, in the face plane
-LANDMARKS = ((ARCFACE + 0.5 + 0.5j) / 112 - 0.5 - 0.5j) * ARCFACE_REGION[0, 0] - 0.079j
+LANDMARKS = (((ARCFACE + 0.5 + 0.5j) / 112 - 0.5 - 0.5j) * ARCFACE_REGION[0, 0] - 0.079j).tolist()
 MIRRORED = [1, 0, 2, 4, 3]
 
 SMALLEST, LARGEST = 10, 260  # the faces that a scan notices, in pixels
 USUAL_SMALLEST, ACROSS, FINER = 20, 80, 2  # pixels; faces across a large photo; for crowds
 PADDED = 110  # pixels
-ZOOM, ZOOM_SPAN = 64, 1.9  # pixels; face widths
+ZOOM, ZOOM_SPAN = 64, 1.5  # pixels; face widths
 PATCH, PATCH_SPAN = 96, 1.25
-HINT, CANDIDATE, LEAST, CONFIRMED, FIRM, CLEAR, SURE = 0.3, 0.4, 0.5, 0.65, 0.8, 0.885, 0.915
+SMALL_FACE = 36  # pixels; a patch of ZOOM for these takes a seventh off the search of crowds
+HINT, CANDIDATE, LEAST, CONFIRMED, FIRM, CLEAR, SURE = 0.3, 0.4, 0.5, 0.64, 0.8, 0.885, 0.915
 WORSE = 0.02  # a second pass less sure by this is dropped: 21 points of verification on Yale B
 RETRIES = 10.5, 19.5  # other scales, as narrowest faces across: 8 more faces in 100 on CMU
 TURNED_SIDE = 320  # pixels, for the search on other sides
+
+
+class Row(NamedTuple):
+    """One of the network's answers, with points as x + iy."""
+
+    centre: complex
+    size: complex
+    landmarks: Sequence[complex]
+    confidence: float
+
+    @classmethod
+    def mean(cls, rows: Sequence["Row"]) -> "Row":
+        centres, sizes, landmarks, confidences = zip(*rows, strict=True)
+        points = [_mean(each) for each in zip(*landmarks, strict=True)]
+        return cls(_mean(centres), _mean(sizes), points, _mean(confidences).real)
+
+    def mirrored(self, width: int) -> "Row":
+        centre, *points = (width - each.conjugate() for each in (self.centre, *self.landmarks))
+        return Row(centre, self.size, [points[n] for n in MIRRORED], self.confidence)
+
+    def detection(self, to_picture: Transform) -> Detection:
+        transform = np.linalg.inv(similarity(self.landmarks, LANDMARKS))
+        outline = affine(self.centre.real, self.centre.imag, self.size.real, self.size.imag)
+        return Detection(to_picture @ transform, to_picture @ outline, self.confidence)
 
 
 class YuNet(Detector):
@@ -89,7 +114,7 @@ class YuNet(Detector):
             short = min(copy.shape[:2]) * scale
             copy, back = working_copy(copy, scale, 16 * (short < PADDED), cv2.BORDER_CONSTANT)
             to_picture = to_picture @ back
-            hints += [_detection(row).moved(to_picture) for row in self._detect(copy)]
+            hints += [row.detection(to_picture) for row in self._detect(copy)]
             if short <= LARGEST:
                 break
             scale = 1 / 4
@@ -101,9 +126,8 @@ class YuNet(Detector):
         """The surer of a hint and a scan of its surroundings at a better scale."""
         span = ZOOM_SPAN * width_of(hint.outline)
         region = affine(hint.outline[0, 2], hint.outline[1, 2], span, span)
-        to_picture = region @ affine(-0.5, -0.5, 1 / ZOOM, 1 / ZOOM)
         rows = self._detect(sample(pixels, region, ZOOM, black_border=True))
-        found = [hint, *(_detection(row).moved(to_picture) for row in rows)]
+        found = [hint, *(row.detection(from_patch(region, ZOOM)) for row in rows)]
         same = (each for each in found if separation(hint.outline, each.outline) < 0.6)
         return max(same, key=lambda each: each.confidence)
 
@@ -116,24 +140,25 @@ class YuNet(Detector):
 
     def _detect_at(self, pixels: Pixels, guess: Transform) -> Detection | None:
         """The mean of the detections in a patch and its mirror image: 4 points on CFP."""
+        side = PATCH if width_of(guess) > SMALL_FACE else ZOOM
         region = guess @ affine(0, 0, PATCH_SPAN, PATCH_SPAN)
-        patch = sample(pixels, region, PATCH, black_border=True)
-        rows = [*self._detect(patch), *map(_mirrored, self._detect(cv2.flip(patch, 1)))]
-        middle = affine(PATCH / 2, PATCH / 2, PATCH / PATCH_SPAN, PATCH / PATCH_SPAN)
-        rows = [row for row in rows if row[14] >= LEAST and separation(middle, box_region(*row[:4])) < 0.45]
-        if not rows:
-            return None
-        found = _detection(np.mean(rows, axis=0))
-        return found.moved(region @ affine(-0.5, -0.5, 1 / PATCH, 1 / PATCH))
+        patch = sample(pixels, region, side, black_border=True)
+        both = self._detect(cv2.copyMakeBorder(patch, 0, 0, 0, side, cv2.BORDER_REFLECT))
+        rows = [row if row.centre.real < side else row.mirrored(2 * side) for row in both]
+        middle, reach = complex(side, side) / 2, 0.45 * side / PATCH_SPAN
+        rows = [row for row in rows if row.confidence >= LEAST and abs(row.centre - middle) < reach]
+        return Row.mean(rows).detection(from_patch(region, side)) if rows else None
 
-    def _detect(self, pixels: Pixels) -> list[NDArray[Any]]:
-        """Rows of a box, five landmarks and a confidence."""
+    def _detect(self, pixels: Pixels) -> list[Row]:
         code = cv2.COLOR_GRAY2BGR if pixels.ndim == 2 else cv2.COLOR_RGB2BGR
         self._engine.setInputSize(pixels.shape[1::-1])
-        rows = self._engine.detect(cv2.cvtColor(brightened(pixels), code))[1]
-        if rows is None:
-            return []
-        return [row for row in rows.astype(float) if np.isfinite(row).all() and row[2:4].min() > 2]
+        found = self._engine.detect(cv2.cvtColor(brightened(pixels), code))[1]
+        rows = []
+        for *numbers, confidence in [] if found is None else found.tolist():
+            corner, size, *landmarks = map(complex, numbers[::2], numbers[1::2])
+            if math.isfinite(sum(numbers)) and min(size.real, size.imag) > 2:
+                rows.append(Row(corner + size / 2, size, landmarks, confidence))
+        return rows
 
     def _load(self) -> Any:
         logging = cv2.utils.logging
@@ -150,13 +175,5 @@ def _best(found: list[Detection]) -> float:
     return max((each.confidence for each in found), default=0)
 
 
-def _detection(row: NDArray[Any]) -> Detection:
-    landmarks = row[4:14:2] + 1j * row[5:14:2]
-    transform = np.linalg.inv(similarity(landmarks, LANDMARKS))
-    return Detection(transform, box_region(*row[:4]), float(row[14]))
-
-
-def _mirrored(row: NDArray[Any]) -> NDArray[Any]:
-    x, y, width, height = row[:4]
-    landmarks = row[4:14].reshape(5, 2)[MIRRORED] * (-1, 1) + (PATCH, 0)
-    return np.array([PATCH - x - width, y, width, height, *landmarks.ravel(), row[14]])
+def _mean(points: Sequence[complex]) -> complex:
+    return sum(points) / len(points)
