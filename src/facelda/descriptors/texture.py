@@ -135,7 +135,7 @@ def _pooling(side: int, cells: int, overlap: float = 0.5) -> Floats:
 
 @cache
 def _gabor_factors(wavelength: float, samples: int) -> tuple[Floats, Floats]:
-    """Cosine and sine factors for angles 0 to 90°: (5 × 2 × m, side) and (5, 2, side, m)."""
+    """Cosine and sine factors for angles 0 to 90°: (5, 2 × m, side) and (5, 2, side, m)."""
     angles = np.linspace(0, np.pi / 2, ORIENTATIONS // 2 + 1)[:, None, None]
     window = _gaussians(SIDE, samples, 0.55 * wavelength)
     phase = 2 * np.pi / wavelength * _offsets(SIDE, samples)
@@ -143,7 +143,8 @@ def _gabor_factors(wavelength: float, samples: int) -> tuple[Floats, Floats]:
         np.stack([window * np.cos(phase * part), window * np.sin(phase * part)], axis=1)
         for part in (np.sin(angles), np.cos(angles))
     )
-    return down.reshape(-1, SIDE).astype("f4"), across.swapaxes(2, 3).astype("f4", order="C")
+    # Kept apart, each product for one face is too small to wake BLAS's threads.
+    return down.reshape(len(angles), -1, SIDE).astype("f4"), across.swapaxes(2, 3).astype("f4", order="C")
 
 
 @cache

@@ -13,7 +13,7 @@ from statistics import NormalDist
 import numpy as np
 
 from facelda.descriptors.descriptor import Descriptor, Tuning
-from facelda.recognition.samples import Samples
+from facelda.recognition.samples import Mask, Samples
 from facelda.subspace.arrays import Floats, Integers
 from facelda.subspace.neighbours import unit_rows
 from facelda.subspace.similarity import log_cosine
@@ -46,6 +46,8 @@ def trust_in(people: Integers, samples: Samples, descriptor: Descriptor) -> Floa
     """
     growth = np.log(people / FEW_PEOPLE) / math.log(MANY_PEOPLE / FEW_PEOPLE)
     slow = np.clip(growth, 0, 1) ** SLOWNESS
+    if (slow == 1).all():
+        return slow.astype(np.float32)
     some = samples[: np.searchsorted(samples.classes, MANY_PEOPLE)]
     fellows = fellow_scores(some, some.shots(descriptor.tuning.burst_cosine), descriptor)
     own = np.concatenate([scores.max(axis=1) for scores in fellows])
@@ -73,13 +75,13 @@ def fellow_scores(samples: Samples, shots: Integers, descriptor: Descriptor) -> 
         yield scores
 
 
-def photo_scores(rows: Floats, samples: Samples, descriptor: Descriptor) -> Floats:
-    """The scores (n, C) of rows against each person's likest photo."""
+def photo_scores(rows: Floats, samples: Samples, descriptor: Descriptor, rivals: Mask) -> Floats:
+    """The scores (n, C) of rows against each person's likest photo, among `rivals` (n, C)."""
     scores = pair_scores(rows, samples, descriptor)
     best = np.maximum.reduceat(scores, samples.starts, axis=1)
     # Bonferroni's correction, in which people who are far from the face count for less.
     # Without it, ten people in sunglasses pass 3.5% of strangers, and not 1%.
-    chances = (10 ** np.minimum(best, 0)).sum(axis=1, keepdims=True)
+    chances = (10 ** np.minimum(best, 0)).sum(axis=1, keepdims=True, where=rivals)
     corrected: Floats = best - np.log10(np.maximum(chances, 1))
     return corrected
 

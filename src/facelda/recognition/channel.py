@@ -18,6 +18,7 @@ from facelda.subspace.arrays import Floats, Integers
 
 UNKNOWN_TAIL = Tail(0, 1)  # it only ranks
 FULL_TRUST = 0.99  # above it, photo scores change little and take a third of identify's time
+SHORTLIST = 10  # only the nearest get photo scores: a third less time among 1,000 people
 
 
 class Comparison(NamedTuple):
@@ -32,7 +33,18 @@ class _Measures(NamedTuple):
 
     similarities: Floats
     photo_scores: Floats
+    trust: Floats
     closeness: Floats | None
+
+    def calibrated(self, tail: Tail) -> Comparison:
+        closeness = tail.scores(self.similarities)
+        scores = self.trust * closeness + (1 - self.trust) * self.photo_scores
+        if self.closeness is not None:
+            return Comparison(self.closeness, scores)
+        # The scorer alone ranks, but its first takes its score, so that channels compare.
+        each, nearest = np.arange(len(scores)), closeness.argmax(axis=1)
+        closeness += (scores[each, nearest] - closeness[each, nearest])[:, None]
+        return Comparison(closeness, scores)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +120,7 @@ class Channel:
         if (tail := Tail.fit(impostors, genuine, count)) is None:
             tail, final = UNKNOWN_TAIL, replace(final, trust=0 * trust, exemplars=samples)
         return replace(final, tail=tail), [
-            each and Trial(each[1].photos, each[0].people, each[0]._calibrated(each[2], tail))
+            each and Trial(each[1].photos, each[0].people, each[2].calibrated(tail))
             for each in runs
         ]
 
@@ -119,25 +131,20 @@ class Channel:
         return replace(self, neighbours=Neighbours.fit(samples, method, self.descriptor.shape))
 
     def compare(self, rows: Floats, unseen: Floats | float = 0) -> Comparison:
-        return self._calibrated(self._measure(rows, unseen), self.tail)
+        return self._measure(rows, unseen).calibrated(self.tail)
 
     def _measure(self, rows: Floats, unseen: Floats | float = 0) -> _Measures:
         similarities = self.scorer.similarities(rows, unseen)
+        last = -min(SHORTLIST, len(self.people))
+        is_near = similarities >= np.partition(similarities, last, axis=1)[:, last, None]
+        trust = np.where(is_near, self.trust, np.float32(1))
         by_photo = np.zeros_like(similarities)
-        if len(self.exemplars):
-            by_photo[:, self.trust < 1] = photo_scores(rows, self.exemplars, self.descriptor)
+        if (is_asked := (trust < 1).any(axis=0)).any():
+            exemplars = self.exemplars.where(is_asked[self.trust < 1][self.exemplars.classes])
+            is_counted = is_near[:, is_asked]
+            by_photo[:, is_asked] = photo_scores(rows, exemplars, self.descriptor, is_counted)
         closeness = self.neighbours.closeness(rows) if self.neighbours else None
-        return _Measures(similarities, by_photo, closeness)
-
-    def _calibrated(self, measures: _Measures, tail: Tail) -> Comparison:
-        closeness = tail.scores(measures.similarities)
-        scores = self.trust * closeness + (1 - self.trust) * measures.photo_scores
-        if measures.closeness is not None:
-            return Comparison(measures.closeness, scores)
-        # The scorer alone ranks, but its first takes its score, so that channels compare.
-        each, nearest = np.arange(len(scores)), closeness.argmax(axis=1)
-        closeness += (scores[each, nearest] - closeness[each, nearest])[:, None]
-        return Comparison(closeness, scores)
+        return _Measures(similarities, by_photo, trust, closeness)
 
 
 def _genuine(channel: Channel, probes: Samples, measures: _Measures) -> Floats:

@@ -80,7 +80,6 @@ class Matcher:
         ]
         return Matcher(self.aligned.ranked_by(method, aligned), crops)
 
-    @single_threaded_blas()
     def compare(self, probes: Sequence[Probe]) -> Comparison:
         """Against everyone: both (n, C)."""
 

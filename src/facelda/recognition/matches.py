@@ -44,7 +44,9 @@ class Match:
         """From one face's closeness to, and score for, each of the people."""
         if not people:
             return cls(None, None, 0.0, box, [])
-        order = np.argsort(-closeness, kind="stable")[:top]
+        last = -min(top, len(people))
+        near = np.flatnonzero(closeness >= np.partition(closeness, last)[last])
+        order = near[np.argsort(-closeness[near], kind="stable")[:top]]
         # Nobody is more believable than someone closer.
         ranked = np.minimum.accumulate(scores[order]).tolist()
         candidates = [(people[index], score) for index, score in zip(order, ranked, strict=True)]

@@ -5,6 +5,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from facelda.faces.face import Face
 from facelda.faces.finder import Boxes, checked_boxes, part_of
 from facelda.io.images.read import ImageLike, NamedBytes, Picture, read_image
 from facelda.io.names import printable
+from facelda.parallel import single_threaded_blas
 from facelda.recognition.calibration import pair_scores
 from facelda.recognition.channel import Comparison
 from facelda.recognition.model import Model
@@ -81,7 +83,10 @@ def compare(model: Model, probes: Sequence[Probe]) -> Comparison:
     """Each face against each of `model.people`. The model must be `ready`."""
     if model.matcher is None:
         return Comparison(*np.empty((2, len(probes), 0)))
-    return model.matcher.compare(probes)
+    # BLAS's threads help with a large gallery, but then slow the next detection by a fifth.
+    is_searched = any(probe.face and probe.face.is_detected for probe in probes)
+    with single_threaded_blas() if is_searched else nullcontext():
+        return model.matcher.compare(probes)
 
 
 def pair_score(features: Features, probe: Probe, other: Probe) -> float:
