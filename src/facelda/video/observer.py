@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from facelda.faces.crops import is_thumbnail
 from facelda.faces.detector import Detection, is_clear
-from facelda.faces.face import Face
 from facelda.faces.geometry import Box, Transform, box_region
 from facelda.io.images.read import Picture
 from facelda.recognition import pipeline
@@ -23,41 +22,35 @@ class Observation:
     probe: Probe
     confidence: float = 1.0
 
-    @classmethod
-    def of(cls, time: float, detection: Detection, face: Face) -> "Observation":
-        return cls(time, detection.transform, face.box, Probe.of(face), detection.confidence)
 
+def observe(
+    model: Model,
+    picture: Picture,
+    time: float,
+    guesses: list[Transform],
+    known: list[Transform],
+    scanner: Scanner,
+) -> list[Observation]:
+    """The faces at `guesses`, and any new ones if a scan is due; none at the `known` places."""
+    if _is_crop(model, picture):
+        faces = [] if known else pipeline.faces_in(model, picture)
+        return [Observation(time, box_region(*f.box), f.box, Probe.of(f)) for f in faces]
+    finder, taken, found = model.settings.finder, list(known), []
 
-class Observer:
-    def __init__(self, smallest_face: float | None) -> None:
-        self._scanner = Scanner(smallest_face)
+    def add(detection: Detection | None) -> None:
+        if detection and is_clear(detection.transform, taken):
+            transform, face = detection.transform, finder.face_at(picture, detection)
+            taken.append(transform)
+            found.append(
+                Observation(time, transform, face.box, Probe.of(face), detection.confidence)
+            )
 
-    def observe(
-        self,
-        model: Model,
-        picture: Picture,
-        time: float,
-        guesses: list[Transform],
-        known: list[Transform],
-    ) -> list[Observation]:
-        """The faces at `guesses`, and any new ones if a scan is due; none at the `known` places."""
-        if _is_crop(model, picture):
-            faces = [] if known else pipeline.faces_in(model, picture)
-            return [Observation(time, box_region(*f.box), f.box, Probe.of(f)) for f in faces]
-        finder, taken, found = model.settings.finder, list(known), []
-
-        def add(detection: Detection) -> None:
-            taken.append(detection.transform)
-            found.append(Observation.of(time, detection, finder.face_at(picture, detection)))
-
-        for guess in guesses:
-            near = is_clear(guess, taken) and finder.detector.near(picture.pixels, guess)
-            if near and is_clear(near.transform, taken):
-                add(near)
-        for new in self._scanner.scan(finder.detector, picture, time):
-            if is_clear(new.transform, taken):
-                add(new)
-        return found
+    for guess in guesses:
+        if is_clear(guess, taken):
+            add(finder.detector.near(picture.pixels, guess))
+    for detection in scanner.scan(finder.detector, picture, time):
+        add(detection)
+    return found
 
 
 def _is_crop(model: Model, picture: Picture) -> bool:

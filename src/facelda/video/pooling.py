@@ -76,7 +76,7 @@ class PooledScore:
             self.supported = observation.time
 
     def interrupt(self) -> None:
-        """The face was lost, so that scattered glimpses never pass for a steady view."""
+        """Call when the face was lost. Otherwise four glimpses in two seconds earn a name."""
         if self.name is None:
             self._observations.clear()
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from facelda.faces.geometry import Pixels, Transform, affine, separation, width_of
+from facelda.faces.geometry import Pixels, Transform, affine, width_of
 from facelda.recognition import calibration, pipeline
 from facelda.recognition.model import Model
 from facelda.recognition.probes import rows_of
@@ -18,9 +18,8 @@ from facelda.video import patch
 from facelda.video.observer import Observation
 from facelda.video.pooling import PooledScore
 
+# Older observations help to rejoin a stranger's tracks: with Haar, in 2 of 12 broken visits.
 REMEMBER_EVERY, MOST_REMEMBERED = 0.4, 8  # seconds; observations
-LONGEST_FOLLOWED = 0.5  # seconds by pixels alone
-FASTEST = 8  # face widths a second
 
 
 def pair_scores(model: Model, some: Sequence[Observation], others: Sequence[Observation]) -> Floats:
@@ -85,24 +84,13 @@ class Track:
             self._remembered.append(observation)
 
     def expected(self, time: float) -> Transform:
-        """Where the face would be, had it kept its pace."""
+        """At constant velocity. That keeps a runner in 15 of 15 frames, and not in 11."""
         x, y = self._velocity * (time - self.last_seen)
         return affine(x, y, 1, 1) @ self.transform
 
     def followed(self, time: float, pixels: Pixels) -> Transform | None:
         """Where the face is now, if it has hardly changed since the last observation."""
-        if time - self.observation.time > LONGEST_FOLLOWED:
-            return None
         return patch.find(self._patch, pixels, self.expected(time))
-
-    def can_reach(self, observation: Observation) -> bool:
-        """Whether the face could have moved there since it was last seen."""
-        elapsed = abs(observation.time - self.last_seen)
-        growth = abs(np.log(width_of(observation.transform) / width_of(self.transform)))
-        return (
-            separation(self.transform, observation.transform) < 1 + FASTEST * elapsed
-            and growth < 0.5 + elapsed
-        )
 
     def absorb(self, earlier: "Track", model: Model) -> None:
         """Take over the visit of a track that showed the same person."""

@@ -17,7 +17,8 @@ from facelda.io.images.read import ImageLike, Picture
 from facelda.recognition import pipeline
 from facelda.recognition.calibration import threshold_for
 from facelda.recognition.model import Model
-from facelda.video.observer import Observation, Observer
+from facelda.video.observer import Observation, observe
+from facelda.video.scanner import Scanner
 from facelda.video.track import Track, pair_scores, quality
 from facelda.video.visits import Event, Kind
 
@@ -26,8 +27,8 @@ SAME_FACE = 4.0
 SAME_STRANGER = 1.5
 
 # Seconds.
-OBSERVE_EVERY = 0.12
-SEARCH_FOR = 0.3  # a lost face is sought where it was, and then left to the scans
+OBSERVE_EVERY = 0.12  # following by template in between halves the network's runs
+SEARCH_FOR = 0.3  # for a lost face, where it was: with Haar, 63 frames of a real clip and not 53
 LONGEST_ABSENCE = 3.0  # from last sight to the end of a visit
 SHORTEST_STRANGER = 0.4  # anything briefer is usually a false detection
 TIME_FOR_A_NAME = 1.0  # a face that has earned none by then arrives as a stranger
@@ -51,7 +52,7 @@ class Sighting:
 
 class Tracker:
     def __init__(self, smallest_face: float | None = None) -> None:
-        self._observer = Observer(smallest_face)
+        self._scanner = Scanner(smallest_face)
         self._tracks: list[Track] = []
         self._events: list[tuple[Event, Face]] = []
         self._time = -np.inf
@@ -67,18 +68,18 @@ class Tracker:
         self._setting, self._model = setting, model
         pixels, open_tracks = picture.pixels, [t for t in self._tracks if not t.is_closed]
         in_view = [track for track in open_tracks if track.last_seen == self._time]
-        followed = {t: at for t in in_view if (at := t.followed(time, pixels)) is not None}
-        fresh = {t: at for t, at in followed.items() if time - t.observation.time < OBSERVE_EVERY}
-        waiting = [track for track in open_tracks if track not in fresh]
+        recent = [t for t in in_view if time - t.observation.time < OBSERVE_EVERY]
+        followed = {t: at for t in recent if (at := t.followed(time, pixels)) is not None}
+        waiting = [track for track in open_tracks if track not in followed]
         sought = [t for t in waiting if t in in_view or time - t.last_seen < SEARCH_FOR]
-        guesses = [followed.get(track, track.expected(time)) for track in sought]
-        guesses += [t.transform for t in sought if t not in followed]  # it may have stopped
-        observations = self._observer.observe(model, picture, time, guesses, list(fresh.values()))
+        # Trying where it last was keeps a runner who stops in 22 of 22 frames, and not in 20.
+        guesses = [t.expected(time) for t in sought] + [t.transform for t in sought]
+        observations = observe(model, picture, time, guesses, [*followed.values()], self._scanner)
 
         owners = _owners(model, observations, waiting)
         seen = [self._take(x, owners.get(x), model, threshold, pixels) for x in observations]
         for track, transform in followed.items():
-            if track not in owners.values() and is_clear(transform, [t.transform for t in seen]):
+            if is_clear(transform, [t.transform for t in seen]):
                 track.transform, track.last_seen = transform, time
                 seen.append(track)
         for track in seen:
@@ -201,11 +202,10 @@ def _owners(
     model: Model, observations: list[Observation], tracks: list[Track]
 ) -> dict[Observation, Track]:
     """The track that each observation continues, if any; the most alike are paired first."""
-    pairs = []
-    for track in tracks:
-        if near := list(filter(track.can_reach, observations)):
-            scores = pair_scores(model, near, [track.observation])[:, 0]
-            pairs += [(score, x, track) for score, x in zip(scores, near, strict=True)]
+    if not observations or not tracks:
+        return {}
+    scores = pair_scores(model, observations, [track.observation for track in tracks])
+    pairs = [(score, observations[i], tracks[j]) for (i, j), score in np.ndenumerate(scores)]
     pairs.sort(key=lambda pair: (-pair[0], separation(pair[1].transform, pair[2].transform)))
     owners: dict[Observation, Track] = {}
     for score, observation, track in pairs:
