@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from facelda.cli import options
-from facelda.cli.findings import size_of
 from facelda.cli.output import print_table, say
 from facelda.cli.progress import progress_bar
+from facelda.cli.summary import size_of
 
 
 @click.command()
@@ -22,12 +22,11 @@ from facelda.cli.progress import progress_bar
 def demo(output: Path) -> None:
     """Learn some real faces, identify new photos and strangers, and write a page. Offline."""
     from facelda.experiments.demo import run_demo
-    from facelda.experiments.reports.demo import write_report
 
     with progress_bar("Training") as progress:
         result = run_demo(progress)
     page = output / "index.html"
-    write_report(result, page)
+    result.write_report(page)
     print_table(
         ["photo", "truth", "answer", "nearest", "score", "verdict"],
         [

@@ -1,19 +1,12 @@
 """facelda evaluate."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from facelda.cli import options
-from facelda.cli.output import (
-    counted,
-    notice,
-    print_json,
-    print_records,
-    print_table,
-    say,
-)
+from facelda.cli.output import counted, notice, print_json, print_records, print_table, say
 from facelda.cli.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -57,16 +50,9 @@ def evaluate(
     source: Path,
     method: tuple[str, ...],
     train_per_person: tuple[int, ...],
-    protocol: str,
-    repeats: int,
-    seed: int,
-    features: str,
-    detector: str,
-    false_accept_rate: float,
-    split_identical: bool,
-    jobs: int,
     output_format: str,
     report: Path | None,
+    **settings: Any,
 ) -> None:
     """Compare methods on the people in SOURCE, all on the same splits."""
     from facelda.experiments import evaluation as experiment
@@ -79,15 +65,8 @@ def evaluate(
             source,
             methods=method or experiment.DEFAULT_METHODS,
             train_per_person=train_per_person or None,
-            protocol=protocol,
-            repeats=repeats,
-            seed=seed,
-            features=features,
-            detector=detector,
-            false_accept_rate=false_accept_rate,
-            split_identical=split_identical,
-            n_jobs=jobs,
             progress=progress,
+            **settings,
         )
     _print(evaluation, output_format)
     for line in evaluation.notices:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import click
 
 from facelda.cli import options
-from facelda.cli.identify import load, photos_in, smallest_face
 from facelda.cli.output import (
     counted,
     notice,
@@ -42,7 +41,7 @@ COLUMNS = ("path", "group", "x", "y", "width", "height", "crop")
 )
 @click.option("--model", metavar="MODEL", type=options.PATH, help="Name the groups of its people.")
 @options.output_format
-@smallest_face
+@options.smallest_face
 def group(
     photos: tuple[Path, ...],
     output: Path,
@@ -61,8 +60,8 @@ def group(
     from facelda.recognition.grouping.reading import network_settings
 
     network_settings()
-    enrolled = load(model, None).model if model else None
-    given = {os.path.realpath(path): str(path) for path in photos_in(photos, but=output)}
+    enrolled = options.load(model).model if model else None
+    given = {os.path.realpath(path): str(path) for path in options.photos_in(photos, but=output)}
     folders = {folder for path in given for folder in Path(path).parents}
     if any(is_same_file(folder, output) for folder in folders):
         raise SourceError(f"The photos must lie outside '{output}'. Give another folder to -o.")

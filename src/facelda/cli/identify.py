@@ -1,6 +1,5 @@
 """facelda identify and verify."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,16 +10,9 @@ from typing import TYPE_CHECKING
 import click
 
 from facelda.cli import options
-from facelda.cli.output import (
-    notice,
-    notice_skipped,
-    print_csv,
-    print_json,
-    print_table,
-    say,
-)
+from facelda.cli.output import notice, print_csv, print_json, print_table, say
 from facelda.cli.progress import progress_bar
-from facelda.errors import ImageError, SourceError
+from facelda.errors import ImageError
 
 if TYPE_CHECKING:
     from facelda.recognition.matches import Match
@@ -32,38 +24,6 @@ class Result:
     path: Path
     matches: list["Match"]
     error: str | None = None
-
-
-def load(model: Path, false_accept_rate: float | None) -> "Recognizer":
-    gc.disable()  # importing makes many objects and no garbage
-    from facelda.recognition.recognizer import Recognizer
-
-    gc.freeze()
-    gc.enable()
-    recognizer = Recognizer.load(model)
-    if false_accept_rate is not None:
-        recognizer.false_accept_rate = false_accept_rate
-    return recognizer
-
-
-def photos_in(given: tuple[Path, ...], but: Path | None = None) -> list[Path]:
-    """The photos that the arguments stand for, without any in the folder `but`."""
-    from facelda.io.sources.listing import list_photos
-
-    paths = list_photos(given, on_skip=notice_skipped, but=but)
-    if not paths:
-        raise SourceError(
-            f"No photos in {', '.join(map(str, given))}. Give photos, or their folder."
-        )
-    return paths
-
-
-smallest_face = click.option(
-    "--smallest-face",
-    metavar="PIXELS",
-    type=options.COUNT,
-    help="By default 20, or an 80th of the photo's longer side if that is more.",
-)
 
 
 @click.command()
@@ -82,7 +42,7 @@ smallest_face = click.option(
     type=options.PATH,
     help="Link or copy each photo into a folder there for each person named in it.",
 )
-@smallest_face
+@options.smallest_face
 @options.rate_override
 def identify(
     model: Path,
@@ -95,8 +55,8 @@ def identify(
     false_accept_rate: float | None,
 ) -> None:
     """Name the faces in photos. Exits 2, after the rest, if a photo is unreadable."""
-    recognizer = load(model, false_accept_rate)
-    paths = photos_in(photos, but=sort)
+    recognizer = options.load(model, false_accept_rate)
+    paths = options.photos_in(photos, but=sort)
     results = []
     with progress_bar("Identifying") as progress:
         answers = recognizer.identify_many(
@@ -139,11 +99,8 @@ def _print(results: list[Result], output_format: str) -> None:
 def _rows(result: Result, columns: int) -> Iterator[list[object]]:
     """The status has a column of its own, so that no name can pass for it."""
     if not result.matches:
-        yield [
-            str(result.path),
-            "unreadable" if result.error else "no face",
-            *[None] * (columns - 2),
-        ]
+        status = "unreadable" if result.error else "no face"
+        yield [str(result.path), status, *[None] * (columns - 2)]
     for match in result.matches:
         status = "stranger" if match.name is None else "known"
         others = ", ".join(f"{name} ({score:.2f})" for name, score in match.candidates[1:])
@@ -205,7 +162,7 @@ def _sort(results: list[Result], folder: Path, people: list[str]) -> list[str]:
 @options.rate_override
 def verify(model: Path, photo: Path, other: Path, false_accept_rate: float | None) -> None:
     """Say whether two photos show one person. Exits 0 if so, and 1 if not."""
-    recognizer = load(model, false_accept_rate)
+    recognizer = options.load(model, false_accept_rate)
     result = recognizer.verify(photo, other)
     verdict = "same person" if result.same else "different people"
     say(f"{verdict} (score {result.score:.2f}, threshold {recognizer.threshold:.2f})")

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from facelda.cli import options
-from facelda.cli.findings import size_of, tell_findings
 from facelda.cli.output import print_csv, print_json, print_table, say
+from facelda.cli.summary import print_findings, size_of
 
 
 @click.command()
@@ -15,9 +15,7 @@ from facelda.cli.output import print_csv, print_json, print_table, say
 @options.output_format
 def info(model: Path, output_format: str) -> None:
     """Show a model's people, settings, measured accuracy and doubtful photos."""
-    from facelda.recognition.recognizer import Recognizer
-
-    report = Recognizer.load(model).report()
+    report = options.load(model).report()
     header = "name", "photo", "origin"
     rows = [(name, p.id, p.origin) for name, photos in report.people.items() for p in photos]
     if output_format == "json":
@@ -30,4 +28,4 @@ def info(model: Path, output_format: str) -> None:
         say(f"{model}: {size_of(report)}.")
         say(f"Method {report.method}, features {report.features}, detector {report.detector}.")
         say(f"Threshold {report.threshold:.2f}, false accept rate {report.false_accept_rate:g}.")
-        tell_findings(report)
+        print_findings(report)

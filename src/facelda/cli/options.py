@@ -1,9 +1,16 @@
-"""Arguments that several commands share."""
+"""Arguments that several commands share, and the models and photos that they stand for."""
 
+import gc
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from facelda.cli.output import notice_skipped
+from facelda.errors import SourceError
+
+if TYPE_CHECKING:
+    from facelda.recognition.recognizer import Recognizer
 
 
 class _UserPath(click.Path):
@@ -67,6 +74,12 @@ rate_override = click.option(
     type=float,
     help="The share of strangers that may be accepted, in place of the model's.",
 )
+smallest_face = click.option(
+    "--smallest-face",
+    metavar="PIXELS",
+    type=COUNT,
+    help="By default 20, or an 80th of the photo's longer side if that is more.",
+)
 seed = click.option(
     "--seed",
     metavar="S",
@@ -75,8 +88,36 @@ seed = click.option(
     help="The same seed gives the same splits.",
 )
 jobs = click.option(
-    "--jobs", metavar="N", default=-1, help="How many processes to use; -1 is one per core."
+    "--jobs",
+    "n_jobs",
+    metavar="N",
+    default=-1,
+    help="How many processes to use; -1 is one per core.",
 )
 report = click.option(
     "--report", metavar="FILE.html", type=PATH, help="Also write a self-contained page."
 )
+
+
+def load(path: Path, false_accept_rate: float | None = None) -> "Recognizer":
+    gc.disable()  # importing makes many objects and no garbage
+    from facelda.recognition.recognizer import Recognizer
+
+    gc.freeze()
+    gc.enable()
+    recognizer = Recognizer.load(path)
+    if false_accept_rate is not None:
+        recognizer.false_accept_rate = false_accept_rate
+    return recognizer
+
+
+def photos_in(given: tuple[Path, ...], but: Path | None = None) -> list[Path]:
+    """The photos that the arguments stand for, without any in the folder `but`."""
+    from facelda.io.sources.listing import list_photos
+
+    paths = list_photos(given, on_skip=notice_skipped, but=but)
+    if not paths:
+        raise SourceError(
+            f"No photos in {', '.join(map(str, given))}. Give photos, or their folder."
+        )
+    return paths

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from facelda.cli import options
-from facelda.cli.findings import size_of, tell_findings, tell_skipped
 from facelda.cli.output import counted, say
 from facelda.cli.progress import progress_bar
+from facelda.cli.summary import print_findings, size_of, warn_of_skipped
 
 
 @click.command()
@@ -22,16 +22,14 @@ from facelda.cli.progress import progress_bar
 )
 def enroll(model: Path, name: str, photos: tuple[Path, ...], face: int | None) -> None:
     """Add a person, or more photos of one."""
-    from facelda.recognition.recognizer import Recognizer
-
-    recognizer = Recognizer.load(model)
+    recognizer = options.load(model)
     with progress_bar("Enrolling") as progress:
         added = recognizer.enroll(name, photos, face=face, progress=progress)
     recognizer.save(model)
     report = recognizer.report()
     say(f"Enrolled {counted(len(added), 'photo')} of {name}. {model} has {size_of(report)}.")
-    tell_findings(report)
-    tell_skipped(recognizer)
+    print_findings(report)
+    warn_of_skipped(recognizer)
 
 
 @click.command()
@@ -40,9 +38,7 @@ def enroll(model: Path, name: str, photos: tuple[Path, ...], face: int | None) -
 @click.option("--photo", metavar="ID", help="Remove only this photo, as `facelda info` lists it.")
 def remove(model: Path, name: str, photo: str | None) -> None:
     """Remove a person, leaving nothing of them in the model."""
-    from facelda.recognition.recognizer import Recognizer
-
-    recognizer = Recognizer.load(model)
+    recognizer = options.load(model)
     recognizer.remove(name, photo)
     recognizer.save(model)
     what = name if photo is None else f"photo {photo} of {name}"
@@ -56,9 +52,7 @@ def remove(model: Path, name: str, photo: str | None) -> None:
 @click.option("--merge", is_flag=True, help="Where NEW exists, make the two one.")
 def rename(model: Path, old: str, new: str, merge: bool) -> None:
     """Change a person's name."""
-    from facelda.recognition.recognizer import Recognizer
-
-    recognizer = Recognizer.load(model)
+    recognizer = options.load(model)
     recognizer.rename(old, new, merge=merge)
     recognizer.save(model)
     say(f"Renamed {old} to {new}. {model} has {size_of(recognizer.report())}.")

@@ -1,7 +1,7 @@
 """facelda reproduce."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -50,13 +50,11 @@ def reproduce(
     orl: Path | None,
     yale: Path | None,
     india: Path | None,
-    repeats: int,
-    seed: int,
     recognizer: bool,
-    jobs: int,
     output_format: str,
     report: Path | None,
     plots: Path | None,
+    **settings: Any,
 ) -> None:
     """Rebuild a paper's tables and figures, and test its claims."""
     from facelda.experiments.papers import lee2014, zhuang2007
@@ -70,18 +68,10 @@ def reproduce(
     with progress_bar("Reproducing") as progress:
         if paper == "zhuang2007":
             found = zhuang2007.reproduce(
-                orl,
-                yale,
-                repeats=repeats,
-                seed=seed,
-                recognizer=recognizer,
-                n_jobs=jobs,
-                progress=progress,
+                orl, yale, recognizer=recognizer, progress=progress, **settings
             )
         else:
-            found = lee2014.reproduce(
-                orl, india, repeats=repeats, seed=seed, n_jobs=jobs, progress=progress
-            )
+            found = lee2014.reproduce(orl, india, progress=progress, **settings)
     _print(found, output_format)
     for line in found.notices:
         notice(line)

@@ -3,6 +3,7 @@
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -54,9 +55,7 @@ def serve(
     max_upload: int,
     tls_certificate: Path | None,
     tls_key: Path | None,
-    false_accept_rate: float | None,
-    features: str,
-    detector: str,
+    **settings: Any,
 ) -> None:
     """Serve a web page and an HTTP API for a model.
 
@@ -71,9 +70,7 @@ def serve(
     from facelda.web.server import Listener, server_for
 
     own_token = token_from_environment()
-    served = ServedModel(
-        model, features=features, detector=detector, false_accept_rate=false_accept_rate
-    )
+    served = ServedModel(model, **settings)
     listener = Listener.open(host, port)
     with listener.socket:
         token = own_token or random_token()

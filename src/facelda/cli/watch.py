@@ -7,12 +7,11 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from facelda.cli import options
-from facelda.cli.identify import load
 from facelda.cli.output import counted, notice, say
 from facelda.cli.progress import progress_bar
 
@@ -61,16 +60,7 @@ if TYPE_CHECKING:
 )
 @options.rate_override
 def watch(
-    model: Path,
-    video: str,
-    output_format: str,
-    output: Path | None,
-    log: Path | None,
-    snapshots: Path | None,
-    snapshots_limit: float,
-    mqtt: str | None,
-    smallest_face: int | None,
-    false_accept_rate: float | None,
+    model: Path, video: str, output_format: str, false_accept_rate: float | None, **settings: Any
 ) -> None:
     """Name the faces in a video, before a camera or in a stream, and print each visit.
 
@@ -84,7 +74,7 @@ def watch(
 
     if addresses.is_address(str(model)):  # any other message would quote its password
         raise click.UsageError("Give the model first, and then the address.")
-    recognizer, visits = load(model, false_accept_rate), 0
+    recognizer, visits = options.load(model, false_accept_rate), 0
 
     def show(event: "Event") -> None:
         nonlocal visits
@@ -94,17 +84,8 @@ def watch(
         elif event.event == "left":
             _print(_row(event.to_visit(), is_live))
 
-    session = watching.watch(
-        recognizer,
-        int(video) if video.isascii() and video.isdecimal() else video,
-        output=output,
-        log=log,
-        snapshots=snapshots,
-        snapshots_limit=snapshots_limit,
-        mqtt=mqtt,
-        smallest_face=smallest_face,
-        on_event=show,
-    )
+    source = int(video) if video.isascii() and video.isdecimal() else video
+    session = watching.watch(recognizer, source, on_event=show, **settings)
     is_live = session.video.is_live
     if is_live:
         notice(f"Watching {session.video.name}. Ctrl-C stops.")

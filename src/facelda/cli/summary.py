@@ -10,14 +10,14 @@ if TYPE_CHECKING:
     from facelda.recognition.report import Report
 
 
-def tell_skipped(recognizer: "Recognizer") -> None:
+def warn_of_skipped(recognizer: "Recognizer") -> None:
     for each in recognizer.skipped:
         notice_skipped(each)
     for name in recognizer.left_out:
         notice(f"WARNING: {name} has no usable photo, and is NOT enrolled.")
 
 
-def tell_people(names: list[str]) -> None:
+def print_new_people(names: list[str]) -> None:
     """So that a folder that was misread is seen at once."""
     if names:
         more = f" and {len(names) - MOST_LISTED} more" if len(names) > MOST_LISTED else ""
@@ -29,7 +29,7 @@ def size_of(report: "Report") -> str:
     return f"{counted(len(report.people), 'person', 'people')}, {counted(photos, 'photo')}"
 
 
-def tell_findings(report: "Report") -> None:
+def print_findings(report: "Report") -> None:
     if report.accuracy is not None:
         say(f"Held-out accuracy: {report.accuracy:.1%} of {counted(report.held_out, 'photo')}.")
     else:
