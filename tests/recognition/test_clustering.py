@@ -62,6 +62,6 @@ def test_bursts_longer_than_the_list_of_neighbours_are_joined():
     assert len(apart(shots + np.random.default_rng(1).normal(0, 0.02, shots.shape))) == 1
 
 
-def test_held_groups_stay_whole_and_apart_and_take_new_faces():
-    groups = apart(faces_of([0, 0, 0, 0, 1, 2, 2, 1]), held=[[0, 1], [2, 3], [4, 5]])
+def test_fixed_groups_stay_whole_and_apart_and_take_new_faces():
+    groups = apart(faces_of([0, 0, 0, 0, 1, 2, 2, 1]), fixed=[[0, 1], [2, 3], [4, 5]])
     assert sorted(groups) == [[0, 1], [2, 3], [4, 5, 6, 7]]

@@ -6,22 +6,16 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import requests
 
-from facelda.errors import DownloadError, ImageError, ParameterError
+from facelda.errors import DownloadError, ImageError, MissingDependencyError, ParameterError
 from facelda.io.images.read import read_image
-from facelda.io.sharing import patiently
-from facelda.io.weights import (
-    NETWORK,
-    YUNET,
-    Weights,
-    models_folder,
-    orl_folder,
-)
+from facelda.io.sharing import retry_if_locked
+from facelda.io.weights import NETWORK, YUNET, Weights, models_folder, orl_folder, read_verified
 
 WEIGHTS = {"deep": (YUNET, NETWORK), "yunet": (YUNET,)}
 ORL_URL = "https://www.cl.cam.ac.uk/research/dtg/attarchive/pub/data/att_faces.zip"
@@ -40,7 +34,7 @@ def download(what: str = "deep", progress: Progress = None) -> list[Path]:
     """Fetch "yunet", "deep" or "orl" into the models folder, and return where it is.
 
     A sound copy is kept and a damaged one replaced. A file takes its place only once its hash is
-    right. `progress` hears of the bytes received and expected. Raises DownloadError.
+    right. `progress` gets the bytes received and expected. Raises DownloadError.
     """
     if what == "orl":
         return [_download_orl(progress)]
@@ -51,21 +45,20 @@ def download(what: str = "deep", progress: Progress = None) -> list[Path]:
 
 def _download_weights(weights: Weights, progress: Progress) -> Path:
     target = models_folder() / weights.name
-    if _has_hash(target, weights.sha256):
+    if _is_intact(target, weights):
         return target
     with _staging(weights.url, target) as stage:
         file = _fetch(weights.url, stage, 2 * weights.size, progress)
-        if not _has_hash(file, weights.sha256):
-            raise _RefusedError("its SHA-256 is not the expected one")
-        patiently(lambda: file.replace(target))
+        if not _is_intact(file, weights):
+            raise ValueError("its SHA-256 is not the expected one")
+        retry_if_locked(lambda: file.replace(target))
     return target
 
 
-def _has_hash(file: Path, sha256: str) -> bool:
-    try:
-        return file.is_file() and hashlib.sha256(file.read_bytes()).hexdigest() == sha256
-    except OSError:
-        return False
+def _is_intact(file: Path, weights: Weights) -> bool:
+    with suppress(OSError, MissingDependencyError):
+        return file.is_file() and bool(read_verified(file, weights))
+    return False
 
 
 def _download_orl(progress: Progress) -> Path:
@@ -76,11 +69,11 @@ def _download_orl(progress: Progress) -> Path:
         unpacked = stage / "orl"
         _unpack_orl(_fetch(ORL_URL, stage, _ORL_MAX_ARCHIVE_BYTES, progress), unpacked)
         if not _is_orl(unpacked):
-            raise _RefusedError("its pictures are not the ORL faces")
+            raise ValueError("its pictures are not the ORL faces")
         if os.path.lexists(target):  # repaired in place, as it may hold the user's files too
             shutil.copytree(unpacked, target, dirs_exist_ok=True)
         else:
-            patiently(lambda: unpacked.rename(target))
+            retry_if_locked(lambda: unpacked.rename(target))
     return target
 
 
@@ -90,7 +83,7 @@ def _unpack_orl(archive_file: Path, folder: Path) -> None:
         members = {"/".join(name.split("/")[-2:]): name for name in archive.namelist()}
         for photo in _ORL_PHOTOS:
             if photo not in members:
-                raise _RefusedError(f"it lacks {photo}")
+                raise ValueError(f"it lacks {photo}")
             (folder / photo).parent.mkdir(parents=True, exist_ok=True)
             with archive.open(members[photo]) as member:
                 (folder / photo).write_bytes(member.read(_ORL_MAX_FILE_BYTES))
@@ -106,13 +99,9 @@ def _is_orl(folder: Path) -> bool:
     return digest.hexdigest() == ORL_PIXELS_SHA256
 
 
-class _RefusedError(Exception):
-    """What the server sent is not what was asked for."""
-
-
 @contextmanager
 def _staging(url: str, target: Path) -> Iterator[Path]:
-    """A passing folder beside the target, and one form for every failure inside it."""
+    """A temporary folder beside the target. Every failure inside becomes a DownloadError."""
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         stage = TemporaryDirectory(prefix=".download-", dir=target.parent)
@@ -124,15 +113,8 @@ def _staging(url: str, target: Path) -> Iterator[Path]:
     try:
         with stage:
             yield Path(stage.name)
-    except (
-        _RefusedError,
-        OSError,  # the base of the HTTP library's errors too
-        EOFError,
-        RuntimeError,
-        ValueError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
+    # OSError is the base of the HTTP library's errors too.
+    except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise DownloadError(
             f"Cannot download {url}: {_explain(error)}.\n"
             f"Try again, or fetch it another way and put it, unpacked, at {target}."
@@ -154,7 +136,7 @@ def _fetch(url: str, folder: Path, max_bytes: int, progress: Progress) -> Path:
         for chunk in reply.iter_content(_CHUNK_BYTES):
             out.write(chunk)
             if out.tell() > max_bytes:
-                raise _RefusedError("it is far larger than the expected file")
+                raise ValueError("it is far larger than the expected file")
             if progress:
                 progress(out.tell(), max(out.tell(), int(reply.headers.get("Content-Length", 0))))
     return file

@@ -17,7 +17,7 @@ from typing import BinaryIO, Literal
 
 from facelda.io.images.formats import PHOTO_SUFFIXES
 from facelda.io.names import printable
-from facelda.io.sharing import patiently
+from facelda.io.sharing import retry_if_locked
 from facelda.io.sources.listing import is_same_file
 from facelda.io.sources.litter import is_bin_or_cache, is_litter
 
@@ -101,7 +101,7 @@ def replace_file(path: Path, content: bytes, draft: Path | None = None) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        patiently(lambda: draft.replace(path))
+        retry_if_locked(lambda: draft.replace(path))
     finally:
         draft.unlink(missing_ok=True)
 

@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 PATIENCE = 5.0  # seconds
 
 
-def patiently(action: Callable[[], Result]) -> Result:
+def retry_if_locked(action: Callable[[], Result]) -> Result:
     """Windows and its shares refuse to replace or move a file while anything reads it.
 
     A server, a virus scanner or an indexer soon lets go, so a refused action is tried again.

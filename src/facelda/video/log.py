@@ -11,7 +11,7 @@ from pathlib import Path
 from facelda.errors import VideoError
 from facelda.io.files import private_file
 from facelda.io.names import CSV_ENCODING, printable, spreadsheet_safe
-from facelda.io.sharing import patiently
+from facelda.io.sharing import retry_if_locked
 from facelda.video.source import Video
 from facelda.video.visits import Visit
 
@@ -46,7 +46,7 @@ class VisitLog:
     def close(self) -> None:
         if self._waiting:
             with self._explained():
-                patiently(self._write)
+                retry_if_locked(self._write)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -1,6 +1,5 @@
 """A folder that keeps the best face of each visit, within a cap on its size."""
 
-import io
 import logging
 import os
 import re
@@ -8,12 +7,11 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from PIL import Image
-
 from facelda.errors import VideoError
 from facelda.faces.face import HEAD, Face
 from facelda.faces.geometry import sample
 from facelda.io.files import private_folder, replace_file
+from facelda.io.images.jpeg import jpeg
 from facelda.io.names import printable
 
 USUAL_MEGABYTES = 100
@@ -59,10 +57,8 @@ class Snapshots:
         """In one step, as a reader may come at any moment."""
         is_ready_made = face.crop is not None
         pixels = face.chip if is_ready_made else sample(face.chip, face.transform @ HEAD, SIDE)
-        content = io.BytesIO()
-        Image.fromarray(pixels).save(content, "JPEG", quality=92)
         private_folder(self._folder)
-        replace_file(path, content.getvalue(), path.with_suffix(".partial"))
+        replace_file(path, jpeg(pixels, 92), path.with_suffix(".partial"))
 
     def _make_room(self, newest: Path) -> None:
         files = []

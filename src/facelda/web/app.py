@@ -16,7 +16,7 @@ from facelda.web.guard import Guard
 from facelda.web.problems import EXPECTED, problem
 from facelda.web.schemas import Health, Limits, Problem, Revision
 from facelda.web.served import ServedModel
-from facelda.web.workers import AppWorkers, Workers
+from facelda.web.workers import Workers
 
 STATIC = Path(__file__).with_name("static")
 # On Windows, Python takes these from the registry, and browsers refuse a file of the wrong type.
@@ -26,8 +26,6 @@ MEDIA_TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
-
-router = APIRouter(tags=["Server"])
 
 
 def create_app(model: ServedModel, access: Access) -> FastAPI:
@@ -67,7 +65,25 @@ def create_app(model: ServedModel, access: Access) -> FastAPI:
         return Revision(revision=model.revision())
 
     app.include_router(api)
-    app.include_router(router)
+
+    # Not on the workers' threads, where it would wait behind every photo.
+    @app.get("/api/health", tags=["Server"], responses={503: {"model": Health}})
+    def health(response: Response) -> Health:
+        """Whether the model can be read. It needs no token, and tells nothing else."""
+        try:
+            model.current()
+        except FaceldaError:
+            response.status_code = 503
+            return Health(status="unavailable")
+        return Health(status="ok")
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(STATIC / "index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> Response:
+        return FileResponse(STATIC / "docs.html")
 
     for suffix, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
@@ -78,25 +94,3 @@ def create_app(model: ServedModel, access: Access) -> FastAPI:
 
 async def _answer_problem(request: Request, error: Exception) -> Response:
     return problem(error)
-
-
-# Not on the workers' threads, where it would wait behind every photo.
-@router.get("/api/health", responses={503: {"model": Health}})
-def health(workers: AppWorkers, response: Response) -> Health:
-    """Whether the model can be read. It needs no token, and tells nothing else."""
-    try:
-        workers.model.current()
-    except FaceldaError:
-        response.status_code = 503
-        return Health(status="unavailable")
-    return Health(status="ok")
-
-
-@router.get("/", include_in_schema=False)
-async def page() -> Response:
-    return FileResponse(STATIC / "index.html")
-
-
-@router.get("/docs", include_in_schema=False)
-async def docs() -> Response:
-    return FileResponse(STATIC / "docs.html")

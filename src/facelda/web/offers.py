@@ -6,13 +6,13 @@ import numpy as np
 from fastapi import APIRouter
 
 from facelda.faces.face import Face
+from facelda.io.images.jpeg import jpeg
 from facelda.recognition import pipeline
 from facelda.recognition.matches import Match
 from facelda.recognition.photos import Photo
 from facelda.recognition.probes import Probe
 from facelda.recognition.recognizer import Recognizer
 from facelda.subspace.neighbours import unit_rows
-from facelda.web.pictures import portrait
 from facelda.web.schemas import Offer, Offers
 from facelda.web.uploads import FILE, Uploaded, documented
 from facelda.web.workers import AppWorkers
@@ -44,7 +44,7 @@ def _offer(recognizer: Recognizer, face: Face) -> Offer:
         name=Match.decide(model.people, closeness, scores, face.box, recognizer.threshold, 1).name,
         box=face.box,
         id=Photo.of("", "", face).id,
-        portrait=b64encode(portrait(face)).decode(),
+        portrait=b64encode(jpeg(face.portrait())).decode(),
         embedding=unit_rows(sample.rows)[0].astype(float).round(6).tolist(),
         same_person=-np.expm1(-sample.levels[0]),  # the inverse of `log_cosine`
         tells_apart=model.settings.features.is_network,

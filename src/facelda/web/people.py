@@ -5,9 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 
 from facelda.errors import NoFaceError
+from facelda.io.images.jpeg import jpeg
 from facelda.io.names import clean_name
 from facelda.recognition.recognizer import Recognizer
-from facelda.web.pictures import Jpeg, portrait
+from facelda.web.pictures import Jpeg
 from facelda.web.schemas import Enrolled, Findings, People, Removal, Renaming, Skipped
 from facelda.web.uploads import FILE, Uploaded, documented
 from facelda.web.workers import AppWorkers
@@ -24,7 +25,7 @@ router = APIRouter(tags=["People"])
 @router.get("/people")
 async def list_people(workers: AppWorkers) -> People:
     """Everyone enrolled, with the ids of their photos."""
-    return await workers.read(_everyone)
+    return await workers.read(People.of)
 
 
 @router.post("/people", openapi_extra=documented(name={"type": "string"}, photos=FILES))
@@ -59,7 +60,7 @@ async def rename(workers: AppWorkers, name: str, renaming: Renaming) -> People:
         if new != old and new in recognizer.people and not renaming.merge:
             raise HTTPException(409, f'{new} is already enrolled. To join the two, set "merge".')
         recognizer.rename(old, new, merge=renaming.merge)
-        return _everyone(recognizer)
+        return People.of(recognizer)
 
     return await workers.change(act)
 
@@ -73,7 +74,7 @@ async def remove(workers: AppWorkers, name: str, removal: Annotated[Removal, Que
         if removal.photo is not None and (person, removal.photo) not in recognizer.model.keys:
             raise HTTPException(404, f"{person} has no such photo.")
         recognizer.remove(person, removal.photo)
-        return _everyone(recognizer)
+        return People.of(recognizer)
 
     return await workers.change(act)
 
@@ -85,7 +86,7 @@ async def photo(workers: AppWorkers, id: str) -> Response:
     def find(recognizer: Recognizer) -> Jpeg:
         for each in recognizer.model.photos:
             if each.id == id:
-                return Jpeg(portrait(each.face))
+                return Jpeg(jpeg(each.face.portrait()))
         raise HTTPException(404, "There is no such photo.")
 
     return await workers.read(find)
@@ -95,10 +96,6 @@ async def photo(workers: AppWorkers, id: str) -> Response:
 async def findings(workers: AppWorkers) -> Findings:
     """The model's settings, its measured accuracy, and what looks wrong in it."""
     return await workers.read(lambda recognizer: Findings.model_validate(recognizer.report()))
-
-
-def _everyone(recognizer: Recognizer) -> People:
-    return People.of(recognizer.report())
 
 
 def _enrolled(recognizer: Recognizer, name: str) -> str:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from facelda import errors
 from facelda.io.names import printable
-from facelda.recognition.report import Report
+from facelda.recognition.recognizer import Recognizer
 
 
 class Health(BaseModel):
@@ -74,11 +74,11 @@ class People(BaseModel):
     people: list[Person] = Field(description="Sorted by name.")
 
     @classmethod
-    def of(cls, report: Report) -> "People":
+    def of(cls, recognizer: Recognizer) -> "People":
         return cls(
             people=[
                 Person(name=name, photos=[Photo(id=p.id, origin=printable(p.origin)) for p in own])
-                for name, own in report.people.items()
+                for name, own in recognizer.report().people.items()
             ]
         )
 

@@ -1,16 +1,14 @@
 """Fill a template and write it. Every value is escaped, and every picture is inside the file."""
 
 from base64 import b64encode
-from io import BytesIO
 from os import W_OK, PathLike, access
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from PIL import Image
 
 from facelda.errors import ParameterError
-from facelda.faces.geometry import Pixels
 from facelda.io.files import is_read_only, replace_file
+from facelda.io.images.jpeg import jpeg
 from facelda.io.names import printable
 
 
@@ -45,7 +43,7 @@ def write_page(path: str | PathLike[str], template: str, **values: object) -> No
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters["picture"] = picture_uri
+    environment.filters["picture"] = lambda pixels: data_uri("image/jpeg", jpeg(pixels))
     html = environment.get_template(template).render(values)
     try:
         replace_file(path, html.encode())
@@ -59,9 +57,3 @@ def _unwritable(path: Path, reason: str | None) -> ParameterError:
 
 def data_uri(kind: str, data: bytes) -> str:
     return f"data:{kind};base64,{b64encode(data).decode()}"
-
-
-def picture_uri(pixels: Pixels) -> str:
-    buffer = BytesIO()
-    Image.fromarray(pixels).save(buffer, "JPEG", quality=88)
-    return data_uri("image/jpeg", buffer.getvalue())

@@ -1,1 +1,1 @@
-"""Decode photos into upright pixels."""
+"""Decode photos into upright pixels, and encode them."""

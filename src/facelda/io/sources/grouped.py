@@ -10,7 +10,7 @@ from facelda.io.files import folder_name
 from facelda.io.sources.listing import Listing
 from facelda.io.sources.litter import GROUP_STATE
 
-STATE, TABLE, PAGE, UNGROUPED = GROUP_STATE, "faces.csv", "index.html", "ungrouped"
+TABLE, PAGE, UNGROUPED = "faces.csv", "index.html", "ungrouped"
 
 _UNNAMED = re.compile(r"unnamed-([0-9]{3,9})")
 
@@ -31,7 +31,7 @@ def group_of(folder: str) -> str | None:
     An unnamed folder that was dragged into another folder has joined it.
     """
     parts = PurePosixPath(folder).parts
-    if not parts or parts[0] == STATE or UNGROUPED in parts:
+    if not parts or parts[0] == GROUP_STATE or UNGROUPED in parts:
         return None
     return "/".join(part for part in parts if number_of(part) is None) or parts[0]
 
@@ -49,4 +49,4 @@ def is_grouped(root: Path, listing: Listing) -> bool:
     """Also true of a copy that lacks the hidden files."""
     tops = {folder.name for folder in listing.folders if folder.parent == root}
     has_table = UNGROUPED in tops and (root / TABLE).is_file()
-    return has_table or (root / STATE).is_dir() or any(number_of(top) for top in tops)
+    return has_table or (root / GROUP_STATE).is_dir() or any(number_of(top) for top in tops)

@@ -58,11 +58,8 @@ def read_photo_list(file: Path) -> list[Entry]:
     if header:
         body = [row for row in rows if row.line > header.line and row.headings != header.headings]
     else:
-        body = [
-            row
-            for index, row in enumerate(rows)
-            if index >= first_photo or _looks_like_a_path(row[path_column])
-        ]
+        body = [row for row in rows[:first_photo] if _looks_like_a_path(row[path_column])]
+        body += rows[first_photo:]
     photo_rows = [row for row in body if _looks_like_a_path(row[path_column])] or body
     name_column = _find_name_column(file, header, photo_rows, path_column)
     entries = []

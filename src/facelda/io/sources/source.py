@@ -38,7 +38,7 @@ class Source:
 
 
 @dataclass
-class _Findings:
+class _Collected:
     photos: dict[str, set[Path]] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
 
@@ -68,19 +68,19 @@ def list_source(source: str | os.PathLike[str]) -> Source:
     Raises SourceError if there is no photo, or if it is unclear whom the photos show.
     """
     try:
-        findings = _find(source)
+        found = _find(source)
     except SourceError as error:
         raise SourceError(printable(str(error))) from error.__cause__
-    people = sorted(findings.photos, key=natural_key)
+    people = sorted(found.photos, key=natural_key)
     photos = [
         LabelledPhoto(path, name)
         for name in people
-        for path in sorted(findings.photos[name], key=lambda path: natural_key(path.as_posix()))
+        for path in sorted(found.photos[name], key=lambda path: natural_key(path.as_posix()))
     ]
-    return Source(photos, findings.skipped, people)
+    return Source(photos, found.skipped, people)
 
 
-def _find(source: str | os.PathLike[str]) -> _Findings:
+def _find(source: str | os.PathLike[str]) -> _Collected:
     cure = "Give a folder of photos or a CSV list."
     if not isinstance(source, str | os.PathLike):
         raise SourceError(f"A source is a path, not {type(source).__name__}. {cure}")
@@ -95,71 +95,71 @@ def _find(source: str | os.PathLike[str]) -> _Findings:
         raise SourceError(f"Cannot open {source}: {error.strerror}.") from error
     path = Path(source)
     if stat.S_ISDIR(kind):
-        findings = _from_folder(path)
+        found = _from_folder(path)
     elif not stat.S_ISREG(kind):
         raise SourceError(f"{path} is a pipe or device. {cure}")
     elif path.suffix.lower() in PHOTO_SUFFIXES:
         raise SourceError(f"{path} is a single photo. {cure}")
     else:
-        findings = _from_list(path)
-    if not any(findings.photos.values()):
-        example = "".join(f" (skipped {each.path}: {each.reason})" for each in findings.skipped[:1])
+        found = _from_list(path)
+    if not any(found.photos.values()):
+        example = "".join(f" (skipped {each.path}: {each.reason})" for each in found.skipped[:1])
         raise SourceError(
             f"No photos in {path}{example}. Give a folder that has a folder for each person, "
             f"with photos as {FORMAT_NAMES}."
         )
-    return findings
+    return found
 
 
-def _from_folder(root: Path) -> _Findings:
+def _from_folder(root: Path) -> _Collected:
     listing = walk(root)
     if grouped.is_grouped(root, listing):
         return _from_groups(root, listing)
-    findings = _Findings(skipped=listing.skipped)
+    found = _Collected(skipped=listing.skipped)
     loose = listing.folders[root]
     filed = sum(map(len, listing.folders.values())) - len(loose)
     if not filed:
-        _name_by_file(root, loose, findings)
+        _name_by_file(root, loose, found)
         for folder in listing.folders:
             if folder.parent == root:
-                findings.skip(folder, "a folder with no photos")
-        return findings
+                found.skip(folder, "a folder with no photos")
+        return found
     if len(loose) > filed:
         example = next(f for f, photos in listing.folders.items() if photos and f != root)
         raise SourceError(
             f"{root} has {len(loose)} loose photos and {filed} in folders such as {example}, so it "
             "is unclear whether files or folders name the people. Move one kind elsewhere."
         )
-    _name_by_folder(listing, findings)
-    return findings
+    _name_by_folder(listing, found)
+    return found
 
 
-def _from_groups(root: Path, listing: Listing) -> _Findings:
+def _from_groups(root: Path, listing: Listing) -> _Collected:
     """Only the folders that the user has named are people."""
     ours = {str(root / name) for name in (grouped.TABLE, grouped.PAGE)}
-    findings = _Findings(skipped=[each for each in listing.skipped if each.path not in ours])
+    found = _Collected(skipped=[each for each in listing.skipped if each.path not in ours])
     for folder, photos in listing.folders.items():
         group = grouped.group_of(folder.relative_to(root).as_posix())
         if photos and group and (person := grouped.person_of(group)):
-            findings.add(person, photos, folder)
-    if not findings.photos:
+            found.add(person, photos, folder)
+    if not found.photos:
         raise SourceError(
             f"No group in {root} has a name yet. Rename a folder such as {grouped.unnamed(1)} "
             "after its person."
         )
-    return findings
+    return found
 
 
-def _name_by_folder(listing: Listing, findings: _Findings) -> None:
+def _name_by_folder(listing: Listing, found: _Collected) -> None:
     for folder, name in people_from_folder_names(listing.folders).items():
         if name:
-            findings.add(name, listing.folders[folder], folder)
+            found.add(name, listing.folders[folder], folder)
         else:
             for photo in listing.folders[folder]:
-                findings.skip(photo, "not in a person's folder")
+                found.skip(photo, "not in a person's folder")
 
 
-def _name_by_file(root: Path, photos: list[Path], findings: _Findings) -> None:
+def _name_by_file(root: Path, photos: list[Path], found: _Collected) -> None:
     names = people_from_file_names(photos)
     if photos and not any(names):
         raise SourceError(
@@ -168,24 +168,22 @@ def _name_by_file(root: Path, photos: list[Path], findings: _Findings) -> None:
         )
     for photo, name in zip(photos, names, strict=True):
         if name:
-            findings.add(name, [photo], photo)
+            found.add(name, [photo], photo)
         else:
-            findings.skip(photo, "its file name does not say who is pictured")
-    findings.check_spellings(root)
+            found.skip(photo, "its file name does not say who is pictured")
+    found.check_spellings(root)
 
 
-def _from_list(file: Path) -> _Findings:
-    findings = _Findings()
+def _from_list(file: Path) -> _Collected:
+    found = _Collected()
     for entry in read_photo_list(file):
         place = f"line {entry.line} of {file.name}"
         origin = entry.written_path or file
         if entry.path is None:
-            findings.skip(
-                origin, f"{'no such file' if entry.written_path else 'no path'} ({place})"
-            )
+            found.skip(origin, f"{'no such file' if entry.written_path else 'no path'} ({place})")
         elif not entry.name:
-            findings.skip(origin, f"no name ({place})")
+            found.skip(origin, f"no name ({place})")
         if entry.name:
-            findings.add(entry.name, [entry.path] if entry.path else [], origin)
-    findings.check_spellings(file)
-    return findings
+            found.add(entry.name, [entry.path] if entry.path else [], origin)
+    found.check_spellings(file)
+    return found

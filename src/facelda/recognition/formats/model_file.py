@@ -11,7 +11,7 @@ import numpy as np
 import safetensors.numpy
 
 from facelda.errors import FaceldaError, ModelFileError
-from facelda.io.sharing import patiently
+from facelda.io.sharing import retry_if_locked
 from facelda.recognition.formats import format1, format2
 from facelda.recognition.formats.checks import Arrays, require
 from facelda.recognition.model import Model
@@ -40,7 +40,7 @@ def read(path: Path) -> Model:
     try:
         _check_file(path)
         # On Windows, holding it open keeps a writer from replacing it while the library opens it.
-        with patiently(lambda: path.open("rb")), safetensors.safe_open(path, "np") as file:
+        with retry_if_locked(lambda: path.open("rb")), safetensors.safe_open(path, "np") as file:
             header = file.metadata() or {}
             _check_header(path, header)
             # The library has checked every shape against the file's length.

@@ -15,39 +15,41 @@ from facelda.recognition.samples import Mask
 from facelda.subspace.arrays import Floats, Integers, blocks, squared_norms
 
 LINK = 0.33  # a mean cosine; a tenth less costs 0.15 of precision on LFW, and more 0.5 of recall
-CHANCE = 0.05  # more between two single faces: precision on LFW 99.75 to 99.83
-GOOD_LENGTH, PENALTY = 7.5, 0.5  # more between poor faces: precision on CMU 26 to 89
-POOR_LENGTH = 6.0  # a face with a shorter embedding never links two groups
-LEAD, LEAST_RIVAL = 0.16, 0.07  # over the next clusters, to join one: recall on CFP 75 to 84
+CHANCE = 0.05  # more between two single faces: recall on 60 people of CFP from 82.0 to 85.4
+GOOD_LENGTH, PENALTY = 7.5, 0.5  # more between poor faces: precision on India from 83.0 to 94.6
+POOR_LENGTH = 6.0  # a shorter embedding never links two groups: recall on India from 59.9 to 60.8
+# A face also joins a cluster that beats the mean of the next ones, its cohort, by a margin.
+MARGIN, COHORT_FLOOR = 0.16, 0.07  # recall on 60 people of CFP from 72.8 to 85.4
 NEIGHBOURS = 8
 
 
 def cluster(
     embeddings: Sequence[Floats] | Floats,
     photos: Sequence[Hashable],
-    held: Sequence[Sequence[int]] = (),
+    fixed: Sequence[Sequence[int]] = (),
     progress: Progress | None = None,
 ) -> list[list[int]]:
     """Divide faces (n, d) into people: lists of row numbers, the longest first.
 
-    Faces with one value in `photos` stay apart. Each list in `held` stays together, and apart
+    Faces with one value in `photos` stay apart. Each list in `fixed` stays together, and apart
     from the other lists. A face that joins nobody is a list of its own.
     """
     if not len(photos):
         return []
     clusters = _Clusters(embeddings, photos)
     is_poor = clusters.weights < POOR_LENGTH
-    for faces in held:
+    for faces in fixed:
         first, *others = sorted(faces, key=lambda face: is_poor[face])
-        clusters.is_held[first] = True
+        clusters.is_fixed[first] = True
         for face in others:
             (clusters.attach if is_poor[face] > is_poor[first] else clusters.merge)(first, face)
         is_poor[first] = False
 
     clusters.link(clusters.among(~is_poor), progress)
     clusters.join(clusters.among(is_poor), clusters.among(~is_poor))
-    clusters.link(clusters.among(is_poor))  # people of whom there is no good face
-    is_lone = (clusters.sizes == 1) & ~clusters.is_held
+    clusters.link(clusters.among(is_poor))  # people with no good face: recall on CMU 14.0 to 15.6
+    # Joining the faces that are still alone: recall on 60 people of CFP from 77.6 to 85.4.
+    is_lone = (clusters.sizes == 1) & ~clusters.is_fixed
     clusters.join(clusters.among(is_lone), clusters.among(~is_lone))
 
     members: dict[int, list[int]] = {}
@@ -66,7 +68,7 @@ class _Clusters:
         self.penalties = PENALTY * np.maximum(GOOD_LENGTH / self.weights - 1, 0)
         self.counts = np.ones(len(photos), np.float32)  # of the faces in the mean
         self.sizes = np.ones(len(photos), int)
-        self.is_held = np.zeros(len(photos), bool)
+        self.is_fixed = np.zeros(len(photos), bool)
         self._photos = [{photo} for photo in photos]
         self._parents = list(range(len(photos)))
 
@@ -85,7 +87,7 @@ class _Clusters:
         """Put `other` into `one`, without changing whom `one` resembles."""
         self._parents[other] = one
         self.sizes[one] += self.sizes[other]
-        self.is_held[one] |= self.is_held[other]
+        self.is_fixed[one] |= self.is_fixed[other]
         fewer, more = sorted((self._photos[one], self._photos[other]), key=len)
         more |= fewer
         self._photos[one], self._photos[other] = more, set()
@@ -99,28 +101,29 @@ class _Clusters:
             values[one] += share * (values[other] - values[one])
 
     def link(self, roots: Integers, progress: Progress | None = None) -> None:
-        """Merge these clusters, the likest first, until no two are alike."""
-        fresh, settled = roots, roots[:0]
+        """Merge these clusters, the most similar first, until no two are alike."""
+        fresh, searched = roots, roots[:0]
         while len(fresh):
-            roots, edges = np.r_[settled, fresh], []
-            found = self._neighbours(fresh, settled, LINK, is_mutual=True)
+            roots, edges = np.r_[searched, fresh], []
+            found = self._neighbours(fresh, searched, LINK, is_mutual=True)
             for done, (root, nearest, linkages) in enumerate(found, 1):
                 edges += [(-v, n, root) for n, v in zip(nearest, linkages, strict=True)]
                 if progress:
                     progress(done, len(fresh))
             before = self.counts[roots]
             self._agglomerate(edges)
-            # A burst of photos fills its faces' lists of neighbours, so what has grown asks again.
+            # A burst fills its faces' lists of neighbours, so grown clusters are searched again.
             remains = np.array(self._parents)[roots] == roots
             has_grown = self.counts[roots] > before
-            fresh, settled, progress = roots[remains & has_grown], roots[remains & ~has_grown], None
+            fresh, searched = roots[remains & has_grown], roots[remains & ~has_grown]
+            progress = None
 
     def join(self, faces: Integers, groups: Integers) -> None:
         """Attach each single face to a cluster that it resembles, or that stands out for it."""
         edges = []
-        for face, nearest, linkages in self._neighbours(faces, groups, LEAST_RIVAL):
-            rivals = [*linkages[1:], *[LEAST_RIVAL] * NEIGHBOURS][: NEIGHBOURS - 1]
-            least = min(LINK, sum(rivals) / len(rivals) + LEAD)
+        for face, nearest, linkages in self._neighbours(faces, groups, COHORT_FLOOR):
+            cohort = [*linkages[1:], *[COHORT_FLOOR] * NEIGHBOURS][: NEIGHBOURS - 1]
+            least = min(LINK, sum(cohort) / len(cohort) + MARGIN)
             edges += [(-v, n, face) for n, v in zip(nearest, linkages, strict=True) if v >= least]
         for _, group, face in sorted(edges):
             if self._parents[face] == face and self._may_merge(group, face):
@@ -135,7 +138,7 @@ class _Clusters:
             one, other = pair = tuple(sorted((self.root(one), self.root(other))))
             if one == other or pair in requeued:
                 continue
-            linkage = float(self.means[one] @ self.means[other] - self._doubt(one, other))
+            linkage = float(self.means[one] @ self.means[other] - self._penalty(one, other))
             if linkage < LINK or not self._may_merge(one, other):
                 continue
             if linkage < -cost - 1e-4:  # one of them has grown since the edge was queued
@@ -145,32 +148,32 @@ class _Clusters:
                 self.merge(one, other)
 
     def _neighbours(
-        self, asking: Integers, others: Integers, least: float, *, is_mutual: bool = False
+        self, queries: Integers, others: Integers, least: float, *, is_mutual: bool = False
     ) -> Iterator[tuple[int, list[int], list[float]]]:
-        """Each of `asking`, its nearest `others` and their linkages, the highest first.
+        """Each of `queries`, its nearest `others` and their linkages, the highest first.
 
-        If `is_mutual`, those that asked before it count among the others.
+        If `is_mutual`, the queries before it count among the others.
         """
-        roots, start = np.r_[others, asking], len(others)
+        roots, start = np.r_[others, queries], len(others)
         means = self.means[roots]
-        for block in blocks(len(asking), len(roots), at_least=256):
+        for block in blocks(len(queries), len(roots), at_least=256):
             first, last = start + block.start, start + block.stop
             cosines = means[first:last] @ means[: last if is_mutual else start].T
             for place, row in enumerate(cosines, first):
                 root, close = int(roots[place]), np.flatnonzero(row[:place] >= least)
-                linkages = row[close] - self._doubt(roots[close], root)
+                linkages = row[close] - self._penalty(roots[close], root)
                 best = np.flatnonzero(linkages >= least)
                 if len(best) > NEIGHBOURS:
                     best = np.argpartition(linkages, -NEIGHBOURS)[-NEIGHBOURS:]
                 best = best[np.argsort(-linkages[best])]
                 yield root, roots[close[best]].tolist(), linkages[best].tolist()
 
-    def _doubt(self, ones: Integers | int, other: int) -> Floats:
+    def _penalty(self, ones: Integers | int, other: int) -> Floats:
         """Strangers look alike where both faces are poor, and by chance where faces are few."""
-        poorness = np.minimum(self.penalties[ones], self.penalties[other])
-        doubt: Floats = poorness + CHANCE / (self.counts[ones] * self.counts[other])
-        return doubt
+        for_quality = np.minimum(self.penalties[ones], self.penalties[other])
+        penalty: Floats = for_quality + CHANCE / (self.counts[ones] * self.counts[other])
+        return penalty
 
     def _may_merge(self, one: int, other: int) -> bool:
-        are_held = self.is_held[one] and self.is_held[other]
-        return not are_held and self._photos[one].isdisjoint(self._photos[other])
+        are_fixed = self.is_fixed[one] and self.is_fixed[other]
+        return not are_fixed and self._photos[one].isdisjoint(self._photos[other])

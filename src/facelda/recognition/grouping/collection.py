@@ -13,15 +13,14 @@ from filelock import FileLock, Timeout
 
 from facelda.errors import ImageError, ParameterError, Skipped
 from facelda.io.files import private_file, private_folder
-from facelda.io.sharing import patiently
-from facelda.io.sources.grouped import STATE, UNGROUPED, number_of
+from facelda.io.sharing import retry_if_locked
+from facelda.io.sources.grouped import UNGROUPED, number_of
 from facelda.io.sources.listing import is_same_file, stamp_of
-from facelda.io.sources.litter import is_litter
+from facelda.io.sources.litter import GROUP_STATE, is_litter
 from facelda.recognition.grouping import crops as files
-from facelda.recognition.grouping.arrangement import arranged, heirs, held_groups
+from facelda.recognition.grouping.arrangement import arranged, settled_groups, successors
 from facelda.recognition.grouping.crops import WAITING, Crop
 from facelda.recognition.grouping.ledger import Entry, Ledger, Stamp
-from facelda.recognition.grouping.naming import names_for
 from facelda.recognition.grouping.reading import read_batches
 from facelda.recognition.intake import Progress
 from facelda.recognition.model import Model
@@ -30,7 +29,7 @@ from facelda.recognition.model import Model
 @contextmanager
 def opened(root: Path) -> Iterator["Collection"]:
     """Make or open a collection, for this run alone. Raises ParameterError if it cannot."""
-    state = root / STATE
+    state = root / GROUP_STATE
     with ExitStack() as stack:
         try:
             is_foreign = root.is_dir() and not state.is_dir()
@@ -108,12 +107,11 @@ class Collection:
     def arrange(self, model: Model | None, progress: Progress | None = None) -> list[Crop]:
         """Group the faces and move their crops. Returns those whose photos are current."""
         crops = self._without_stale(files.located(self.root, self.ledger.faces()))
-        namer = partial(names_for, model) if model else None
         taken = {folder.name for folder in self.root.iterdir()}
-        groups = arranged(crops, taken, namer, progress)
-        self._move({c: g or UNGROUPED for c, g in groups.items() if g != c.group or c.is_unsettled})
+        groups = arranged(crops, taken, model, progress)
+        self._move({c: g or UNGROUPED for c, g in groups.items() if g != c.group or c.is_pending})
         for unrecorded in (self.root / WAITING).iterdir():
-            patiently(unrecorded.unlink)
+            retry_if_locked(unrecorded.unlink)
         for folder in self.root.iterdir():
             if number_of(folder.name) or folder.name == UNGROUPED:
                 with suppress(OSError):  # it is not empty
@@ -123,12 +121,12 @@ class Collection:
     def _without_stale(self, crops: list[Crop]) -> list[Crop]:
         """A face outlives its photo in a newer version of it, or where the user has sorted it."""
         orphans = [crop for crop in crops if not crop.face.photo]
-        found = heirs(orphans, [c for c in crops if c.face.photo and c.folder == WAITING])
-        for orphan, heir in found.items():
+        found = successors(orphans, [c for c in crops if c.face.photo and c.folder == WAITING])
+        for orphan, successor in found.items():
             old = orphan.face
-            orphan.face = replace(heir.face, id=old.id, placed=old.placed, target=old.target)
-        held = held_groups(crops)
-        stale = {c for c in orphans if not (c in found or c.is_moved or c.group in held)}
+            orphan.face = replace(successor.face, id=old.id, placed=old.placed, target=old.target)
+        settled = settled_groups(crops)
+        stale = {c for c in orphans if not (c in found or c.is_moved or c.group in settled)}
         dropped = stale | set(found.values())
         self._move(dict.fromkeys(stale, WAITING))  # which is emptied of what has no record
         self.ledger.save([crop.face for crop in found], [crop.face for crop in dropped])
@@ -143,7 +141,7 @@ class Collection:
             private_folder(self.root / folder)
         for crop, folder in moves.items():
             with suppress(FileNotFoundError):  # the user has just moved it
-                patiently(
+                retry_if_locked(
                     partial(os.replace, self.root / str(crop.path), self.root / folder / crop.name)
                 )
             crop.folder = crop.face.placed = folder

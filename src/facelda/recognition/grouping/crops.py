@@ -1,22 +1,21 @@
 """Face crops as files: how one is cut and named, and where each lies now."""
 
-import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import Image
-
 from facelda.faces.face import HEAD, Face
 from facelda.faces.geometry import sample
 from facelda.io.files import safe_stem
-from facelda.io.sources.grouped import STATE, group_of
+from facelda.io.images.jpeg import jpeg
+from facelda.io.sources.grouped import group_of
 from facelda.io.sources.listing import walk
+from facelda.io.sources.litter import GROUP_STATE
 from facelda.recognition.grouping.ledger import Entry
 from facelda.recognition.photos import JPEG_QUALITY
 
 SIDE = 208  # pixels; more than a thumbnail's, so that training takes a crop for a photo
-WAITING = f"{STATE}/waiting"  # for crops that are yet to be grouped
+WAITING = f"{GROUP_STATE}/waiting"  # for crops that are yet to be grouped
 
 _ID = re.compile(r".*-([0-9a-f]{12})(?![0-9a-f])", re.DOTALL)
 
@@ -24,9 +23,7 @@ _ID = re.compile(r".*-([0-9a-f]{12})(?![0-9a-f])", re.DOTALL)
 def encoded(face: Face) -> bytes:
     """The levelled head as a JPEG, on black beyond the photo's edge as the network sees it."""
     pixels = sample(face.chip, face.transform @ HEAD, SIDE, black_border=True)
-    content = io.BytesIO()
-    Image.fromarray(pixels).save(content, "JPEG", quality=JPEG_QUALITY)
-    return content.getvalue()
+    return jpeg(pixels, JPEG_QUALITY)
 
 
 def file_name(photo: Path, face_id: str) -> str:
@@ -51,7 +48,7 @@ class Crop:
         return self.folder not in (self.face.placed, self.face.target)
 
     @property
-    def is_unsettled(self) -> bool:
+    def is_pending(self) -> bool:
         """Whether it is new, or a run was stopped while moving it."""
         return self.folder == WAITING or (
             self.face.placed != self.face.target and not self.is_moved

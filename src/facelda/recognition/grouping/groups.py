@@ -1,4 +1,4 @@
-"""`facelda.group`: the people in a pile of photos, with nothing written."""
+"""`facelda.group`: the people in a collection of photos, with nothing written."""
 
 import os
 import warnings

@@ -13,7 +13,7 @@ from facelda.recognition.matches import is_accepted
 from facelda.recognition.model import Model
 from facelda.recognition.probes import Probe
 
-MOST_ASKED = 10  # faces of a group
+MOST_PROBES = 10  # faces of a group
 CHANCES_WEIGHT = 0.5  # of 5,571 strangers' faces in LFW, it names none in place of 41
 
 Naming = tuple[float, str]  # a score, and the person
@@ -22,7 +22,7 @@ Naming = tuple[float, str]  # a score, and the person
 def names_for(model: Model, groups: Sequence[list[Crop]]) -> list[Naming | None]:
     if not model.people:
         return [None] * len(groups)
-    # Refitting only in memory costs less than describing the pile's faces a second time.
+    # Refitting only in memory costs less than describing the collection's faces a second time.
     settings = network_settings()
     model = (
         model.ready() if model.settings.features == settings.features else model.refitted(settings)
@@ -33,9 +33,9 @@ def names_for(model: Model, groups: Sequence[list[Crop]]) -> list[Naming | None]
     threshold = threshold_for(model.false_accept_rate) + chances
 
     def name(group: list[Crop]) -> Naming | None:
-        asked = group[:: len(group) // MOST_ASKED + 1]
+        sampled = group[:: len(group) // MOST_PROBES + 1]
         probes = [
-            Probe(None, None, {descriptor: c.face.embedding.astype(np.float32)}) for c in asked
+            Probe(None, None, {descriptor: c.face.embedding.astype(np.float32)}) for c in sampled
         ]
         closeness, scores = pipeline.compare(model, probes)
         person = int(np.median(closeness, axis=0).argmax())

@@ -1,6 +1,6 @@
-"""Find and describe every face in a pile of photos."""
+"""Find and describe every face in a collection of photos."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from facelda.errors import ImageError
@@ -36,8 +36,5 @@ def read_batches(
         faces = [face for face in found if face.is_detected]
         return list(map(keep, faces, settings.features.aligned.describe(faces))) if faces else []
 
-    def read_share(share: Sequence[ImageLike]) -> list[list[Kept] | ImageError]:
-        return list(map(read, share))
-
     for batch in batches(images, lambda image: image):
-        yield list(zip(batch, map_shares(read_share, batch), strict=True))
+        yield list(zip(batch, map_shares(lambda share: list(map(read, share)), batch), strict=True))
