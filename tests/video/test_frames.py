@@ -258,7 +258,7 @@ def camera(monkeypatch):
 
 
 def test_a_slow_reader_gets_the_newest_frame_of_a_camera(camera, monkeypatch):
-    monkeypatch.setattr(live, "PATIENCE", 60)
+    monkeypatch.setattr(live, "TIMEOUT", 60)
     opened, camera.allowed = open_video(0), 1
     first_time, first = next(opened.frames)
     camera.give(50)
@@ -271,11 +271,11 @@ def test_a_slow_reader_gets_the_newest_frame_of_a_camera(camera, monkeypatch):
 
 
 def test_a_camera_that_falls_silent_is_lost_and_found_again(camera, monkeypatch, caplog):
-    monkeypatch.setattr(live, "PATIENCE", 0.05)
+    monkeypatch.setattr(live, "TIMEOUT", 0.05)
     frames = open_video(0).frames
     assert next(frames)[1] is None
     assert camera.released.wait(10)
-    monkeypatch.setattr(live, "PATIENCE", 60)
+    monkeypatch.setattr(live, "TIMEOUT", 60)
     camera.allowed = 10**9
     assert next(frames)[1] is not None
     frames.close()

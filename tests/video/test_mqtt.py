@@ -108,7 +108,7 @@ def test_the_command_tells_events_at_once_and_leaves_a_last_will(
 
 
 def test_a_broker_that_never_answers_stops_no_watching(yunet, heads, monkeypatch):
-    monkeypatch.setattr(mqtt, "FAREWELL", 0.05)
+    monkeypatch.setattr(mqtt, "CLOSE_TIMEOUT", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"mqtts://127.0.0.1:{silent.getsockname()[1]}"
         (visit,) = watch(yunet, film([Actor(heads["Ada"])], 1), fps=15, mqtt=address).run()

@@ -11,9 +11,9 @@ MODEL = SimpleNamespace(people=["Ada", "Ben"], matcher=MATCHER)
 THRESHOLD, OBSERVATIONS_A_SECOND = 2, 10
 
 
-def pooled(for_ada, for_ben=-5, exposure=0):
+def pooled(for_ada, for_ben=-5, unnamed_seconds=0):
     evidence = PooledScore()
-    evidence.exposure = exposure
+    evidence.unnamed_seconds = unnamed_seconds
     for number, row in enumerate(np.stack(np.broadcast_arrays(for_ada, for_ben), axis=1)):
         image = Observation(
             number / OBSERVATIONS_A_SECOND, np.eye(3), (0, 0, 1, 1), row.astype(float)
@@ -42,14 +42,14 @@ def test_the_bar_rises_with_the_chances_taken():
     minute = [0] * 60 * OBSERVATIONS_A_SECOND
     assert pooled([*minute, *[3.5] * 20]).name is None
     assert pooled([*minute, *[4] * 20]).name == "Ada"
-    assert pooled([3.5] * 20, exposure=60).name is None
+    assert pooled([3.5] * 20, unnamed_seconds=60).name is None
 
 
 def test_a_name_is_kept_on_less_than_earned_it_but_not_on_nothing():
     assert pooled([3] * 10 + [1] * 50).holds
     assert pooled([3] * 10 + [-5] * 3 + [3] * 10).holds
     lost = pooled([3] * 10 + [0] * 10)
-    assert (lost.holds, lost.supported) == (False, 0.9)
+    assert (lost.holds, lost.last_supported) == (False, 0.9)
 
 
 def test_a_name_yields_to_a_better_one():

@@ -34,7 +34,7 @@ GREY = np.full((48, 64, 3), 128, np.uint8)
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     """So that a busy machine does not pass for a stalled camera."""
-    monkeypatch.setattr(live, "PATIENCE", 60)
+    monkeypatch.setattr(live, "TIMEOUT", 60)
 
 
 def frames_of(address):
@@ -63,7 +63,7 @@ def test_a_camera_that_is_absent_restarts_and_changes_size_is_told_once_each_tim
 
 
 def test_a_camera_that_stalls_is_lost_and_found_again(rtsp, monkeypatch):
-    monkeypatch.setattr(live, "PATIENCE", 1)
+    monkeypatch.setattr(live, "TIMEOUT", 1)
     rtsp.start()
     with rtsp.showing([GREY] * 5), frames_of(rtsp.address()) as frames:
         first_picture(frames)
@@ -149,7 +149,7 @@ def test_only_the_named_address_is_contacted(way, monkeypatch):
         if way == "proxy":
             monkeypatch.setenv("http_proxy", other)
             monkeypatch.delenv("no_proxy", raising=False)
-        monkeypatch.setattr(live, "PATIENCE", 2)
+        monkeypatch.setattr(live, "TIMEOUT", 2)
         with frames_of(address) as frames:
             assert next(frames)[1] is None
         bystander.setblocking(False)
@@ -166,7 +166,7 @@ def test_an_rtsp_redirection_is_not_followed(redirected, monkeypatch):
                 status = moved if request.startswith(redirected) else "200 OK"
                 connection.send(f"RTSP/1.0 {status}\r\nCSeq: {number}\r\n\r\n".encode())
 
-    monkeypatch.setattr(live, "PATIENCE", 2)
+    monkeypatch.setattr(live, "TIMEOUT", 2)
     loopback = "127.0.0.1", 0
     with socket.create_server(loopback) as camera, socket.create_server(loopback) as bystander:
         threading.Thread(target=answer, daemon=True).start()

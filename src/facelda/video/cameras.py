@@ -34,7 +34,7 @@ def _capture(number: int) -> cv2.VideoCapture:
 def _frames(capture: cv2.VideoCapture) -> live.Connection:
     try:
         last = time.monotonic()
-        while capture.isOpened() and time.monotonic() - last < live.PATIENCE:
+        while capture.isOpened() and time.monotonic() - last < live.TIMEOUT:
             is_read, bgr = capture.read()
             if is_read:
                 last = time.monotonic()

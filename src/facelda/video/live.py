@@ -14,7 +14,7 @@ from facelda.video.source import Frames, Video
 # None stands for no frame yet.
 Connection: TypeAlias = Generator[Callable[[], Pixels] | None, None, None]
 
-PATIENCE = 5.0  # seconds without a frame, after which a source is lost
+TIMEOUT = 5.0  # seconds without a frame, after which a source is lost
 FIRST_RETRY, LONGEST_RETRY = 0.1, 1.0  # seconds
 NO_PICTURE = "no picture comes"
 
@@ -32,29 +32,29 @@ class _LiveSource:
 
     def __init__(self, name: str, connect: Callable[[], Connection]) -> None:
         self._name, self._connect = name, connect
-        self._news = threading.Condition()
+        self._changed = threading.Condition()
         self._newest: tuple[float, Callable[[], Pixels]] | None = None
         self._failure: Exception | None = None
-        self._is_over = False
+        self._is_stopped = False
 
     def interrupt(self) -> None:
-        self._is_over = True  # only a flag, as a signal handler must take no lock
+        self._is_stopped = True  # only a flag, as a signal handler must take no lock
 
     def frames(self) -> Frames:
         thread = threading.Thread(target=self._drain, name="facelda-camera", daemon=True)
         thread.start()
         is_lost = False
         try:
-            while news := self._wait():
-                if not isinstance(news, Exception):
+            while item := self._wait():
+                if not isinstance(item, Exception):
                     if is_lost:
                         logger.warning("%s is back.", self._name)
                     is_lost = False
-                    yield news[0], news[1]()
-                elif not isinstance(news, ConnectionError):
-                    raise news
+                    yield item[0], item[1]()
+                elif not isinstance(item, ConnectionError):
+                    raise item
                 elif not is_lost:
-                    logger.warning("Lost %s: %s. Trying until it answers.", self._name, news)
+                    logger.warning("Lost %s: %s. Trying until it answers.", self._name, item)
                     is_lost = True
                     yield time.time(), None
         finally:
@@ -63,9 +63,9 @@ class _LiveSource:
 
     def _wait(self) -> tuple[float, Callable[[], Pixels]] | Exception | None:
         """A failure, or else the newest frame; None once interrupted."""
-        deadline = time.monotonic() + PATIENCE
-        with self._news:
-            while not self._is_over:
+        deadline = time.monotonic() + TIMEOUT
+        with self._changed:
+            while not self._is_stopped:
                 if failure := self._failure:
                     self._failure = None
                     return failure
@@ -74,20 +74,20 @@ class _LiveSource:
                     return newest
                 if time.monotonic() > deadline:
                     return ConnectionError(NO_PICTURE)
-                self._news.wait(0.1)
+                self._changed.wait(0.1)
         return None
 
     def _drain(self) -> None:
         delay = FIRST_RETRY
-        while not self._is_over:
+        while not self._is_stopped:
             began = time.monotonic()
             failure = self._read_connection()
-            with self._news:
+            with self._changed:
                 self._newest, self._failure = None, failure
-                self._news.notify()
+                self._changed.notify()
             if not isinstance(failure, ConnectionError):
                 return
-            has_lasted = time.monotonic() - began > PATIENCE
+            has_lasted = time.monotonic() - began > TIMEOUT
             delay = FIRST_RETRY if has_lasted else min(2 * delay, LONGEST_RETRY)
             time.sleep(delay)
 
@@ -96,12 +96,12 @@ class _LiveSource:
         try:
             with closing(self._connect()) as connection:
                 for frame in connection:
-                    if self._is_over:
+                    if self._is_stopped:
                         break
                     if frame:
-                        with self._news:
+                        with self._changed:
                             self._newest = time.time(), frame
-                            self._news.notify()
+                            self._changed.notify()
         except Exception as error:
             return error
         return ConnectionError("the stream ended")

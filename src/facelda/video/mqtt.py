@@ -21,7 +21,7 @@ from facelda.video.visits import Event
 
 PASSWORD_VARIABLE = "FACELDA_MQTT_PASSWORD"
 PORTS = {"mqtt": 1883, "mqtts": 8883}
-KEEP_ALIVE, LONGEST_RETRY, FAREWELL = 15, 4, 2  # seconds
+KEEP_ALIVE, LONGEST_RETRY, CLOSE_TIMEOUT = 15, 4, 2  # seconds
 STALE_AFTER = 60  # seconds that an event waits for the broker; no bell should ring later
 MOST_WAITING = 1000  # messages
 
@@ -78,17 +78,17 @@ class Publisher:
         self._set("camera", "online" if is_online else "offline")
 
     def close(self) -> None:
-        self._has_tried.wait(FAREWELL)  # a short file may end before the first connection is made
+        self._has_tried.wait(CLOSE_TIMEOUT)  # a short file may end before the first connection
         self._is_closing = True
         self.set_camera(False)
         if last := self._set("availability", "offline"):
             with suppress(RuntimeError, ValueError):  # it could not be sent
-                last.wait_for_publish(FAREWELL)
+                last.wait_for_publish(CLOSE_TIMEOUT)
         self._client.disconnect()
         # The client's thread may hang in a handshake for longer than anyone should wait.
         stopping = threading.Thread(target=self._client.loop_stop, daemon=True)
         stopping.start()
-        stopping.join(FAREWELL)
+        stopping.join(CLOSE_TIMEOUT)
 
     def _set(self, name: str, state: str) -> MQTTMessageInfo | None:
         topic = f"{self._topic}/{name}"
@@ -126,7 +126,7 @@ class Publisher:
             self._lost("the connection was closed")
 
     def _lost(self, reason: str) -> None:
-        """Told once; but a refusal needs a cure, so it is told even in the midst of an outage."""
+        """Warn once for each outage, and again if the broker then refuses the password."""
         if not self._problems or ("password" in reason and reason not in self._problems):
             logger.warning("Lost %s: %s. Trying until it answers.", self._broker, reason)
             self._problems.add(reason)

@@ -1,8 +1,8 @@
 """Pool what the frames of one face say about who it is.
 
-Frames a moment apart are nearly one photo, so their scores are not added up: the median of the
-last second stands for them all, and no lucky frame can move it. Each further second in view is
-another chance for a stranger, so it raises the bar, much as Bonferroni's correction does.
+Consecutive frames are strongly correlated, so their scores are not summed. The pooled score is the
+median of the last second. Each further second without a name is another chance of a false accept,
+so the score is penalised for it, as in Bonferroni's correction.
 """
 
 from collections import deque
@@ -25,16 +25,16 @@ class PooledScore:
     """
     Attributes:
         name: once earned, it stays. When it no longer `holds`, the face needs a new track.
-        score: the best pooled score so far, less the price of the chances it took.
-        exposure: the seconds for which the face has tried for a name.
-        supported: when an observation last bore the name out.
+        score: the best pooled score so far, less its penalty.
+        unnamed_seconds: how long the face has been in view without a name.
+        last_supported: the time of the last observation that agreed with the name.
     """
 
     def __init__(self) -> None:
         self.name: str | None = None
         self.score = -np.inf
-        self.exposure = 0.0
-        self.supported = -np.inf
+        self.unnamed_seconds = 0.0
+        self.last_supported = -np.inf
         self.holds = True
         self._observations: deque[Observation] = deque(maxlen=MOST_OBSERVATIONS)
         self._answers: dict[Observation, tuple[Floats, Floats]] = {}
@@ -42,7 +42,7 @@ class PooledScore:
 
     def add(self, observation: Observation, model: Model, threshold: float) -> None:
         if self._observations and self.name is None:
-            self.exposure += min(observation.time - self._observations[-1].time, WINDOW)
+            self.unnamed_seconds += min(observation.time - self._observations[-1].time, WINDOW)
         self._observations.append(observation)
         while (
             len(self._observations) > LEAST_OBSERVATIONS
@@ -51,11 +51,11 @@ class PooledScore:
             self._observations.popleft()
         closeness, scores = self._compared(model)
         pooled = np.median(scores, axis=0)
-        price = 0 if self.name else np.log10(max(1, self.exposure / WINDOW))
+        penalty = 0 if self.name else np.log10(max(1, self.unnamed_seconds / WINDOW))
         match = Match.decide(
             model.people,
             np.median(closeness, axis=0),
-            pooled - price,
+            pooled - penalty,
             observation.box,
             threshold,
             1,
@@ -72,8 +72,8 @@ class PooledScore:
         person, floor = model.people.index(self.name), KEEPING_SHARE * threshold
         self.holds = is_accepted(pooled[person], floor)
         self.score = max(self.score, float(pooled[person]))
-        if is_accepted(scores[-1, person], floor) or np.isinf(self.supported):
-            self.supported = observation.time
+        if is_accepted(scores[-1, person], floor) or np.isinf(self.last_supported):
+            self.last_supported = observation.time
 
     def interrupt(self) -> None:
         """Call when the face was lost. Otherwise four glimpses in two seconds earn a name."""

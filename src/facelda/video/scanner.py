@@ -17,14 +17,14 @@ SWEEP_EVERY = 3.0
 # Each scan's smallest face, as a multiple of the smallest wanted. Small faces are far off, and so
 # stay in view longest. An empty scene that moves takes a quarter less time than with (1,).
 SIZES = (1, 2, 2)
-SKETCH_CELL, LEAST_CHANGE = 8, 10  # pixels; grey levels
+CELL, LEAST_CHANGE = 8, 10  # pixels; grey levels
 
 
 @dataclass
 class _Scanned:
     """The frame as it was when each part was last searched for one size."""
 
-    sketch: Pixels
+    small: Pixels
     swept: float
 
 
@@ -51,16 +51,16 @@ class Scanner:
 
     def _changed_columns(self, pixels: Pixels, size: int, time: float) -> tuple[int, int]:
         height, width = pixels.shape[:2]
-        columns, rows = -(-width // SKETCH_CELL), -(-height // SKETCH_CELL)
-        # Averaging a quarter of the pixels takes a fifth of the time, and stills noise enough.
-        sketch = grey(resized(cv2.resize(pixels, (2 * columns, 2 * rows)), columns, rows))
+        columns, rows = -(-width // CELL), -(-height // CELL)
+        # Averaging a quarter of the pixels takes a fifth of the time, and removes enough noise.
+        small = grey(resized(cv2.resize(pixels, (2 * columns, 2 * rows)), columns, rows))
         last = self._scanned.get(size)
-        if not last or last.sketch.shape != sketch.shape or abs(time - last.swept) >= SWEEP_EVERY:
-            self._scanned[size] = _Scanned(sketch, time)
+        if not last or last.small.shape != small.shape or abs(time - last.swept) >= SWEEP_EVERY:
+            self._scanned[size] = _Scanned(small, time)
             return 0, width
-        changed = np.flatnonzero(cv2.absdiff(sketch, last.sketch).max(axis=0) > LEAST_CHANGE)
+        changed = np.flatnonzero(cv2.absdiff(small, last.small).max(axis=0) > LEAST_CHANGE)
         if not len(changed):
             return 0, 0
         first, end, margin = int(changed[0]), int(changed[-1]) + 1, height // 10
-        last.sketch[:, first:end] = sketch[:, first:end]
-        return max(0, first * SKETCH_CELL - margin), min(width, end * SKETCH_CELL + margin)
+        last.small[:, first:end] = small[:, first:end]
+        return max(0, first * CELL - margin), min(width, end * CELL + margin)

@@ -46,7 +46,7 @@ def _frames(address: Address) -> live.Connection:
     options = _options(address.scheme)
     try:
         with av.open(
-            address.secret_url, "r", container_options=options, timeout=live.PATIENCE
+            address.secret_url, "r", container_options=options, timeout=live.TIMEOUT
         ) as container:
             if not (stream := video_stream(container)):
                 raise ConnectionError("it sends no video")

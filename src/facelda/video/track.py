@@ -14,11 +14,11 @@ from facelda.recognition.model import Model
 from facelda.recognition.probes import rows_of
 from facelda.recognition.samples import Samples
 from facelda.subspace.arrays import Floats
-from facelda.video import patch
+from facelda.video import template
 from facelda.video.observer import Observation
 from facelda.video.pooling import PooledScore
 
-# Older observations help to rejoin a stranger's tracks: with Haar, in 2 of 12 broken visits.
+# Older observations help to rejoin a stranger's tracks: with Haar, in 2 of 12 scenes with a gap.
 REMEMBER_EVERY, MOST_REMEMBERED = 0.4, 8  # seconds; observations
 
 
@@ -47,9 +47,9 @@ class Track:
     """
     Attributes:
         observation: the latest. `transform` and `last_seen` run ahead while the face is followed.
-        company: the tracks that have been in view beside it, and so are other people.
+        concurrent: the tracks that have been in view beside it, and so are other people.
         is_closed: it takes no more observations.
-        visit: the id of its visit, and `told` what its events have said so far.
+        visit: the id of its visit, and `reported` what its events have said so far.
         best: the observation of the highest `quality`.
     """
 
@@ -57,10 +57,10 @@ class Track:
         self.pooled = PooledScore()
         self.first = self.best = self.observation = observation
         self.visit = secrets.token_hex(6)
-        self.told: Literal["nothing", "stranger", "name"] = "nothing"
+        self.reported: Literal["nothing", "stranger", "name"] = "nothing"
         self.first_seen = self.last_seen = observation.time
         self.transform = observation.transform
-        self.company: set[Track] = set()
+        self.concurrent: set[Track] = set()
         self.is_closed = False
         self._velocity = np.zeros(2)
         self._remembered = deque([observation], maxlen=MOST_REMEMBERED)
@@ -79,26 +79,26 @@ class Track:
             self._velocity = (observation.transform - self.observation.transform)[:2, 2] / elapsed
         self.observation = observation
         self.transform, self.last_seen = observation.transform, observation.time
-        self._patch = patch.cut(pixels, observation.transform)
+        self._template = template.cut(pixels, observation.transform)
         if observation.time - self._remembered[-1].time >= REMEMBER_EVERY:
             self._remembered.append(observation)
 
-    def expected(self, time: float) -> Transform:
+    def predicted(self, time: float) -> Transform:
         """At constant velocity. That keeps a runner in 15 of 15 frames, and not in 11."""
         x, y = self._velocity * (time - self.last_seen)
         return affine(x, y, 1, 1) @ self.transform
 
     def followed(self, time: float, pixels: Pixels) -> Transform | None:
         """Where the face is now, if it has hardly changed since the last observation."""
-        return patch.find(self._patch, pixels, self.expected(time))
+        return template.find(self._template, pixels, self.predicted(time))
 
-    def absorb(self, earlier: "Track", model: Model) -> None:
+    def merge(self, earlier: "Track", model: Model) -> None:
         """Take over the visit of a track that showed the same person."""
-        if self.told == "nothing":
-            self.visit, self.told = earlier.visit, earlier.told
+        if self.reported == "nothing":
+            self.visit, self.reported = earlier.visit, earlier.reported
         self.first_seen = min(self.first_seen, earlier.first_seen)
         self.pooled.score = max(self.pooled.score, earlier.pooled.score)
         self.best = max(self.best, earlier.best, key=partial(quality, model))
-        for other in earlier.company - {earlier}:
-            self.company.add(other)
-            other.company.add(self)
+        for other in earlier.concurrent - {earlier}:
+            self.concurrent.add(other)
+            other.concurrent.add(self)

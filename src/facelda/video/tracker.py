@@ -2,7 +2,7 @@
 
 Position alone never carries a name: a face continues a track only if it scores as the same face.
 Any other starts a track of its own and must earn a name. Tracks that prove to show one person are
-joined before their arrival is told, so that caution does not split a visit.
+joined before their arrival is reported, so that a broken track does not split a visit.
 """
 
 from dataclasses import dataclass, field
@@ -56,16 +56,16 @@ class Tracker:
         self._tracks: list[Track] = []
         self._events: list[tuple[Event, Face]] = []
         self._time = -np.inf
-        self._setting: object = None
+        self._conditions: object = None
 
     def update(self, model: Model, time: float, image: ImageLike) -> list[Sighting]:
         """Take in a frame, and return its faces, largest first."""
         model, picture = model.ready(), pipeline.read(image)
         threshold = threshold_for(model.false_accept_rate)
-        setting = model.settings, picture.size
-        if setting != self._setting or time < self._time:  # nothing earlier can be compared
+        conditions = model.settings, picture.size
+        if conditions != self._conditions or time < self._time:  # nothing earlier can be compared
             self.finish()
-        self._setting, self._model = setting, model
+        self._conditions, self._model = conditions, model
         pixels, open_tracks = picture.pixels, [t for t in self._tracks if not t.is_closed]
         in_view = [track for track in open_tracks if track.last_seen == self._time]
         recent = [t for t in in_view if time - t.observation.time < OBSERVE_EVERY]
@@ -73,17 +73,17 @@ class Tracker:
         waiting = [track for track in open_tracks if track not in followed]
         sought = [t for t in waiting if t in in_view or time - t.last_seen < SEARCH_FOR]
         # Trying where it last was keeps a runner who stops in 22 of 22 frames, and not in 20.
-        guesses = [t.expected(time) for t in sought] + [t.transform for t in sought]
+        guesses = [t.predicted(time) for t in sought] + [t.transform for t in sought]
         observations = observe(model, picture, time, guesses, [*followed.values()], self._scanner)
 
-        owners = _owners(model, observations, waiting)
-        seen = [self._take(x, owners.get(x), model, threshold, pixels) for x in observations]
+        matches = _associate(model, observations, waiting)
+        seen = [self._extend(x, matches.get(x), model, threshold, pixels) for x in observations]
         for track, transform in followed.items():
             if is_clear(transform, [t.transform for t in seen]):
                 track.transform, track.last_seen = transform, time
                 seen.append(track)
         for track in seen:
-            track.company.update(seen)
+            track.concurrent.update(seen)
         self._time = time
         for track in seen:
             self._announce(track)
@@ -100,7 +100,7 @@ class Tracker:
         events, self._events = self._events, []
         return events
 
-    def _take(
+    def _extend(
         self,
         observation: Observation,
         track: Track | None,
@@ -112,70 +112,72 @@ class Tracker:
             track = Track(observation)
             self._tracks.append(track)
         if track.last_seen != self._time:
-            track.pooled.exposure = max(track.pooled.exposure, self._exposure_at(observation))
+            inherited = self._unnamed_seconds_at(observation)
+            track.pooled.unnamed_seconds = max(track.pooled.unnamed_seconds, inherited)
             if observation.time - track.last_seen > SEARCH_FOR:
                 track.pooled.interrupt()
         track.pooled.add(observation, model, threshold)
         if not track.pooled.holds:  # by small steps, the face may have become another's
-            track.is_closed, track.last_seen = True, track.pooled.supported
-            return self._take(observation, None, model, threshold, pixels)
+            track.is_closed, track.last_seen = True, track.pooled.last_supported
+            return self._extend(observation, None, model, threshold, pixels)
         track.see(observation, pixels)
         track.best = max(track.best, observation, key=partial(quality, model))
         return track
 
-    def _exposure_at(self, observation: Observation) -> float:
-        """A stranger whose track breaks does not win back the chances already used."""
+    def _unnamed_seconds_at(self, observation: Observation) -> float:
+        """A new track inherits the penalty of an unnamed one in the same place."""
         here = [
             t
             for t in self._tracks
             if t.name is None and separation(t.transform, observation.transform) < 1
         ]
-        return min(max((t.pooled.exposure for t in here), default=0.0), MOST_INHERITED)
+        return min(max((t.pooled.unnamed_seconds for t in here), default=0.0), MOST_INHERITED)
 
     def _announce(self, track: Track) -> None:
-        """Tell of a track in view that has earned a name, or has had its time to."""
-        if track.told == ("name" if track.name else "stranger"):
+        """Report a track in view that has earned a name, or has had its time to."""
+        if track.reported == ("name" if track.name else "stranger"):
             return
         is_due = self._time - track.first_seen >= TIME_FOR_A_NAME and _is_visitor(track)
         if not track.name and not is_due:
             return
         for earlier in [t for t in self._tracks if t.last_seen < self._time]:
             if self._is_one_visit(earlier, track):
-                track.absorb(earlier, self._model)
+                track.merge(earlier, self._model)
                 self._forget(earlier)
         # Someone who has just turned away is given until their visit ends to be named again.
         if track.name or not any(t.name and self._may_be(t, track) for t in self._tracks):
-            self._tell_arrival(track)
+            self._emit_arrival(track)
 
     def _end(self, tracks: list[Track]) -> None:
         for track in sorted(tracks, key=lambda track: track.last_seen):
             self._forget(track)
-            if heir := next((t for t in self._tracks if self._is_one_visit(track, t)), None):
-                heir.absorb(track, self._model)
-            elif track.told != "nothing" or _is_visitor(track):
-                self._tell_arrival(track)
-                self._tell("left", track)
+            if successor := next((t for t in self._tracks if self._is_one_visit(track, t)), None):
+                successor.merge(track, self._model)
+            elif track.reported != "nothing" or _is_visitor(track):
+                self._emit_arrival(track)
+                self._emit("left", track)
 
     def _forget(self, track: Track) -> None:
         self._tracks = [other for other in self._tracks if other is not track]
         for other in self._tracks:
-            other.company.discard(track)
+            other.concurrent.discard(track)
 
-    def _tell_arrival(self, track: Track) -> None:
-        if track.told == "nothing":
-            self._tell("arrived", track)
-        elif track.told == "stranger" and track.name:
-            self._tell("named", track)
-        track.told = "name" if track.name else "stranger"
+    def _emit_arrival(self, track: Track) -> None:
+        if track.reported == "nothing":
+            self._emit("arrived", track)
+        elif track.reported == "stranger" and track.name:
+            self._emit("named", track)
+        track.reported = "name" if track.name else "stranger"
 
-    def _tell(self, kind: Kind, track: Track) -> None:
+    def _emit(self, kind: Kind, track: Track) -> None:
         score, times = float(track.pooled.score), (self._time, track.first_seen, track.last_seen)
         assert track.best.probe.face
         event = Event(kind, track.visit, track.name, score, *times)
         self._events.append((event, track.best.probe.face))
 
     def _is_one_visit(self, track: Track, later: Track) -> bool:
-        if "nothing" not in (track.told, later.told):  # each arrival must get its own departure
+        # Each arrival must get its own departure.
+        if "nothing" not in (track.reported, later.reported):
             return False
         if track.name and later.name:
             return track.name == later.name and _may_follow(track, later)
@@ -190,7 +192,7 @@ class Tracker:
 
 
 def _may_follow(track: Track, later: Track) -> bool:
-    return later not in track.company and later.first_seen - track.last_seen <= LONGEST_ABSENCE
+    return later not in track.concurrent and later.first_seen - track.last_seen <= LONGEST_ABSENCE
 
 
 def _is_visitor(track: Track) -> bool:
@@ -198,7 +200,7 @@ def _is_visitor(track: Track) -> bool:
     return track.name is not None or not (is_brief or np.isinf(track.pooled.score))
 
 
-def _owners(
+def _associate(
     model: Model, observations: list[Observation], tracks: list[Track]
 ) -> dict[Observation, Track]:
     """The track that each observation continues, if any; the most alike are paired first."""
@@ -207,11 +209,11 @@ def _owners(
     scores = pair_scores(model, observations, [track.observation for track in tracks])
     pairs = [(score, observations[i], tracks[j]) for (i, j), score in np.ndenumerate(scores)]
     pairs.sort(key=lambda pair: (-pair[0], separation(pair[1].transform, pair[2].transform)))
-    owners: dict[Observation, Track] = {}
+    matches: dict[Observation, Track] = {}
     for score, observation, track in pairs:
-        if score >= SAME_FACE and observation not in owners and track not in owners.values():
-            owners[observation] = track
-    return owners
+        if score >= SAME_FACE and observation not in matches and track not in matches.values():
+            matches[observation] = track
+    return matches
 
 
 def _box(track: Track, picture: Picture) -> Box:

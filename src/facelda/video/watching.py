@@ -1,4 +1,4 @@
-"""Watch a video: its frames with names, and its events and visits to their outlets."""
+"""Name the faces in a video, and send its events and visits to files, MQTT and callbacks."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -49,47 +49,70 @@ class Frame:
         return draw_labels(self.pixels, [(face.box, face.name) for face in self.faces])
 
 
-@dataclass(frozen=True)
-class Outlets:
-    """Where results go. `watch` explains each."""
-
-    output: Path | None
-    log: Path | None
-    snapshots: Path | None
-    snapshots_limit: float
-    mqtt: str | None
-    on_event: Callable[[Event], object] | None
-    on_visit: Callable[[Visit], object] | None
-
-
 class Watch:
-    """What `watch` returns. Iterate over it once for its frames, or `run` it.
+    """Follow and name the faces in a video file, a camera (by number), a stream or some images.
 
-    However the loop ends, open visits are ended and logged, and the files are finished.
+    Iterate over it once for its frames, or `run` it. However the loop ends, open visits are ended
+    and logged, and the files are finished.
+
+    Args:
+        video: an iterable gives images, or (seconds, image) pairs.
+        output: a new file for the video with boxes and names.
+        log: a CSV file that gains a row as each visit ends.
+        snapshots: a folder for each visit's best face. It keeps `snapshots_limit` megabytes.
+        mqtt: the address of a broker to publish the events to.
+        on_event: called with each event as it happens.
+        on_visit: called with each visit as it ends.
+        fps: the rate of images that come with no times.
+        smallest_face: in pixels across; by default a fifteenth of the frame's shorter side.
 
     Attributes:
         video: its `name`, `fps`, `duration` and whether it `is_live`.
         visits: those that have ended so far, in the order of their ending.
+
+    Raises VideoError if the video cannot be read, or a file cannot be written.
     """
 
     def __init__(
-        self, recognizer: Recognizer, video: Video, tracker: Tracker, outlets: Outlets
+        self,
+        recognizer: Recognizer,
+        video: VideoLike,
+        *,
+        output: PathLike | None = None,
+        log: PathLike | None = None,
+        snapshots: PathLike | None = None,
+        snapshots_limit: float = USUAL_MEGABYTES,
+        mqtt: str | None = None,
+        on_event: Callable[[Event], object] | None = None,
+        on_visit: Callable[[Visit], object] | None = None,
+        fps: float = USUAL_FPS,
+        smallest_face: float | None = None,
     ) -> None:
-        self.video = video
+        if not isinstance(recognizer, Recognizer):
+            raise ParameterError(
+                "Give a Recognizer first, such as Recognizer.load('people.facelda')."
+            )
+        if smallest_face is not None:
+            check_number("smallest_face", smallest_face, 1)
+        limit = check_number("snapshots_limit", snapshots_limit, 0.1)
+        output, log, snapshots = (None if p is None else Path(p) for p in (output, log, snapshots))
+        if output and log and os.path.realpath(output) == os.path.realpath(log):
+            raise ParameterError(f"{output} cannot be both the video and the log. Give two names.")
+        self.video = open_video(video, check_number("fps", fps, 0.01, 1000))
         self.visits: list[Visit] = []
-        self._recognizer, self._tracker, self._outlets = recognizer, tracker, outlets
+        self._recognizer, self._tracker = recognizer, Tracker(smallest_face)
+        self._on_event, self._on_visit = on_event, on_visit
         self._is_stopped = False
         with ExitStack() as cleanup:
-            cleanup.callback(video.frames.close)
-            self._publisher = _publisher(outlets.mqtt, video) if outlets.mqtt else None
+            cleanup.callback(self.video.frames.close)
+            self._publisher = _publisher(mqtt, self.video) if mqtt else None
             if self._publisher:
                 cleanup.callback(self._publisher.close)
-            self._recording = Recording(outlets.output, video.fps) if outlets.output else None
+            self._recording = Recording(output, self.video.fps) if output else None
             if self._recording:
                 cleanup.callback(self._recording.close)
-            folder = outlets.snapshots
-            self._snapshots = Snapshots(folder, outlets.snapshots_limit) if folder else None
-            self._log = VisitLog(outlets.log, video, bool(folder)) if outlets.log else None
+            self._snapshots = Snapshots(snapshots, limit) if snapshots else None
+            self._log = VisitLog(log, self.video, bool(snapshots)) if log else None
             if self._log:
                 cleanup.callback(self._log.close)
             cleanup.callback(self._end_visits)
@@ -149,10 +172,10 @@ class Watch:
         if self._log and ended:  # before any callback, as one may raise
             self._log.add(ended)
         for event in events:
-            if self._outlets.on_event:
-                self._outlets.on_event(event)
-            if self._outlets.on_visit and event.event == "left":
-                self._outlets.on_visit(event.to_visit())
+            if self._on_event:
+                self._on_event(event)
+            if self._on_visit and event.event == "left":
+                self._on_visit(event.to_visit())
         return events
 
 
@@ -164,43 +187,4 @@ def _publisher(address: str, video: Video) -> "Publisher":
     return Publisher(address, video.name)
 
 
-def watch(
-    recognizer: Recognizer,
-    video: VideoLike,
-    *,
-    output: PathLike | None = None,
-    log: PathLike | None = None,
-    snapshots: PathLike | None = None,
-    snapshots_limit: float = USUAL_MEGABYTES,
-    mqtt: str | None = None,
-    on_event: Callable[[Event], object] | None = None,
-    on_visit: Callable[[Visit], object] | None = None,
-    fps: float = USUAL_FPS,
-    smallest_face: float | None = None,
-) -> Watch:
-    """Follow and name the faces in a video file, a camera (by number), a stream or some images.
-
-    Args:
-        video: an iterable gives images, or (seconds, image) pairs.
-        output: a new file for the video with boxes and names.
-        log: a CSV file that gains a row as each visit ends.
-        snapshots: a folder for each visit's best face. It keeps `snapshots_limit` megabytes.
-        mqtt: the address of a broker to publish the events to.
-        on_event: called with each event as it happens.
-        on_visit: called with each visit as it ends.
-        fps: the rate of images that come with no times.
-        smallest_face: in pixels across; by default a fifteenth of the frame's shorter side.
-
-    Raises VideoError if the video cannot be read, or a file cannot be written.
-    """
-    if not isinstance(recognizer, Recognizer):
-        raise ParameterError("Give a Recognizer first, such as Recognizer.load('people.facelda').")
-    if smallest_face is not None:
-        check_number("smallest_face", smallest_face, 1)
-    limit = check_number("snapshots_limit", snapshots_limit, 0.1)
-    output, log, snapshots = (None if p is None else Path(p) for p in (output, log, snapshots))
-    if output and log and os.path.realpath(output) == os.path.realpath(log):
-        raise ParameterError(f"{output} cannot be both the video and the log. Give two names.")
-    opened = open_video(video, check_number("fps", fps, 0.01, 1000))
-    outlets = Outlets(output, log, snapshots, limit, mqtt, on_event, on_visit)
-    return Watch(recognizer, opened, Tracker(smallest_face), outlets)
+watch = Watch

@@ -1,4 +1,4 @@
-"""Follow a face by its pixels for a few frames, at a fraction of the cost of a new observation."""
+"""Follow a face between observations by template matching, which costs far less than detection."""
 
 import cv2
 
@@ -15,9 +15,9 @@ def cut(pixels: Pixels, transform: Transform) -> Pixels:
     return _surroundings(pixels, transform)[MARGIN:-MARGIN, MARGIN:-MARGIN]
 
 
-def find(patch: Pixels, pixels: Pixels, transform: Transform) -> Transform | None:
-    """The transform near this one at which the frame shows the patch all but unchanged."""
-    fit = cv2.matchTemplate(_surroundings(pixels, transform), patch, cv2.TM_CCOEFF_NORMED)
+def find(template: Pixels, pixels: Pixels, transform: Transform) -> Transform | None:
+    """The transform near this one at which the frame shows the template all but unchanged."""
+    fit = cv2.matchTemplate(_surroundings(pixels, transform), template, cv2.TM_CCOEFF_NORMED)
     _, correlation, _, (x, y) = cv2.minMaxLoc(fit)
     if correlation < LEAST_CORRELATION:
         return None
