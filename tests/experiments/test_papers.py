@@ -11,7 +11,7 @@ from facelda.experiments.papers import lee2014, zhuang2007, zhuang_figures, zhua
 from facelda.experiments.papers.faces import FaceSet
 from facelda.experiments.papers.findings import Exhibit, Series
 from facelda.experiments.papers.outcomes import hits
-from facelda.experiments.papers.zhuang_tables import HONEST, NEW, TEST_CHOSEN
+from facelda.experiments.papers.zhuang_tables import OPTIMIZED, TEST_CHOSEN, TRAINING_CHOSEN
 
 ALONE = Jobs(1, None)
 
@@ -30,8 +30,8 @@ def percentages(images, labels, k):
 @pytest.mark.parametrize("k", [2, 5, 9])
 def test_table_1_is_reached(orl, k):
     ours = percentages(orl.scaled(zhuang2007.ORL_SHAPE), orl.labels, k)
-    assert ours[TEST_CHOSEN] >= zhuang_tables.ORL[NEW][k - 2] - 0.7
-    assert ours[HONEST] >= ours[TEST_CHOSEN] - 2
+    assert ours[TEST_CHOSEN] >= zhuang_tables.ORL[OPTIMIZED][k - 2] - 0.7
+    assert ours[TRAINING_CHOSEN] >= ours[TEST_CHOSEN] - 2
     assert min(ours.values()) >= 75
 
 
@@ -41,8 +41,8 @@ def test_table_2_is_reached(faces):
     assert (crops.shape, missed) == ((165, 35, 35), 0)
     for k in (2, 6, 10):
         ours = percentages(crops, yale.labels, k)
-        assert ours[TEST_CHOSEN] >= zhuang_tables.YALE[NEW][k - 2]
-        assert ours[HONEST] >= ours[TEST_CHOSEN] - 4
+        assert ours[TEST_CHOSEN] >= zhuang_tables.YALE[OPTIMIZED][k - 2]
+        assert ours[TRAINING_CHOSEN] >= ours[TEST_CHOSEN] - 4
 
 
 def test_both_scatters_agree_up_to_the_rank_of_sw(orl):
@@ -54,13 +54,13 @@ def test_both_scatters_agree_up_to_the_rank_of_sw(orl):
         (319, 280),
     ]
     for within, total in (figures[:2], figures[2:]):
-        assert within[NEW].values == total[NEW].values[: len(within.x)]
+        assert within[OPTIMIZED].values == total[OPTIMIZED].values[: len(within.x)]
     assert next(zhuang_figures.claims(figures)).holds
 
 
 def test_a_claim_follows_the_figures():
     curves = [[1, 2], [1, 3, 0], [5, 6], [5, 6, 7]]
-    figures = [Exhibit("", "", "", [], [Series(NEW, curve)]) for curve in curves]
+    figures = [Exhibit("", "", "", [], [Series(OPTIMIZED, curve)]) for curve in curves]
     assert [claim.holds for claim in zhuang_figures.claims(figures)] == [False, True, False, False]
 
 

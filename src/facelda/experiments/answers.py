@@ -92,7 +92,7 @@ def _answers(
     (closeness, scores), truth = comparison, labels[split.test]
     own = scores if method == DEFAULT_METHOD else closeness
     each, nearest, people = np.arange(len(truth)), closeness.argmax(axis=1), np.arange(own.shape[1])
-    is_rival = np.isin(people, labels[split.train]) & (people != truth[:, None])
+    is_impostor = np.isin(people, labels[split.train]) & (people != truth[:, None])
     return Answers(
         photos=split.test,
         is_stranger=~np.isin(truth, labels[split.train]),
@@ -101,13 +101,13 @@ def _answers(
         genuine=own[each, truth],
         best=own[each, nearest],
         recognizer_best=scores[each, nearest],
-        impostor=_thinned(own[is_rival]),
+        impostor=_subsampled(own[is_impostor]),
         fit_seconds=np.array([fit_seconds]),
         match_seconds=np.array([match_seconds]),
     )
 
 
-def _thinned(scores: Floats) -> Floats:
+def _subsampled(scores: Floats) -> Floats:
     if len(scores) <= MOST_IMPOSTORS:
         return scores
     return np.random.default_rng(0).choice(scores, MOST_IMPOSTORS, replace=False)

@@ -10,7 +10,7 @@ import numpy as np
 from facelda.errors import Skipped, SourceError
 from facelda.io.images.read import ImageLike
 from facelda.recognition.arguments import LabelledImages
-from facelda.recognition.gallery import Gallery
+from facelda.recognition.gallery import Gallery, labels_of
 from facelda.recognition.intake import NO_FACE, SEVERAL_FACES, Progress, take_in
 from facelda.recognition.photos import Photo
 from facelda.recognition.pipeline import origin_of
@@ -75,8 +75,7 @@ class Dataset:
     @cached_property
     def labels(self) -> Integers:
         """Each sample's place in `people`."""
-        numbers = {name: number for number, name in enumerate(self.people)}
-        return np.array([numbers[sample.name] for sample in self.samples])
+        return labels_of([sample.name for sample in self.samples])
 
     @cached_property
     def pictures(self) -> list[str]:
@@ -95,5 +94,8 @@ class Dataset:
     @cached_property
     def gallery(self) -> Gallery:
         features = self.settings.features
+        gallery = Gallery.of(self.photos, features)
+        if features.is_network:  # it sets no features aside, so the chips need not be decoded
+            return gallery
         unseen = {n: features.aligned.unseen(photo.face) for n, photo in enumerate(self.photos)}
-        return replace(Gallery.of(self.photos, features), unseen=unseen)
+        return replace(gallery, unseen=unseen)

@@ -69,10 +69,7 @@ def evaluate(
             "Leave-one-out learns from all other photos, so it takes no number to train per person."
         )
     chosen, rate = _method_names(methods), checked_rate(false_accept_rate)
-    settings, jobs = (
-        Settings.chosen(chosen[0], features, detector),
-        Jobs(n_jobs, progress),
-    )
+    settings, jobs = Settings.chosen(chosen[0], features, detector), Jobs(n_jobs, progress)
     dataset = Dataset.read(labelled_images(source, names), settings, progress)
     splitter = Splitter(dataset.labels, None if split_identical else dataset.pictures)
     plans = _plans(splitter, protocol, train_per_person, repeats, seed)
@@ -94,9 +91,11 @@ def evaluate(
     splits = {k: plan[0] for k, plan in plans.items()}
     results = []
     for k in plans:
-        closed = {method: answers[k, False, method] for method in chosen}
+        closed_set = {method: answers[k, False, method] for method in chosen}
         results += [
-            Result.of(dataset, method, k, splits[k], closed, answers.get((k, True, method)), rate)
+            Result.of(
+                dataset, method, k, splits[k], closed_set, answers.get((k, True, method)), rate
+            )
             for method in chosen
         ]
     notices = list(_data_notices(dataset, split_identical))
@@ -126,8 +125,8 @@ def _plans(
     """For each training size, the splits in which everyone is known, and those with strangers."""
     if protocol == "leave-one-out":
         # Strangers need no fit for each photo, which would double an already long run.
-        opened = splitter.with_strangers(splitter.leave_one_each_out(), seed)
-        return {None: (splitter.leave_one_out(), opened)}
+        open_set = splitter.with_strangers(splitter.leave_one_each_out(), seed)
+        return {None: (splitter.leave_one_out(), open_set)}
     if sizes is None:
         usual = median_low([count for count in splitter.counts if count > 1] or [2])
         sizes = min(usual // 2, USUAL_TRAINING)

@@ -1,7 +1,7 @@
 """95% intervals for accuracies, and for paired differences between them.
 
-Random splits reuse the same photos, so their spread understates the doubt and shrinks to nothing
-as they are repeated. Here the sampled unit is the person: each one's results are summed over all
+Random splits reuse the same photos, so their spread understates the uncertainty, and vanishes as
+they are repeated. Here the sampled unit is the person: each one's results are summed over all
 splits, and the interval comes from how people differ.
 """
 
@@ -42,8 +42,8 @@ def accuracy(is_right: np.ndarray, people: Integers, photos: int) -> Estimate:
 def paired_difference(is_right: np.ndarray, other: np.ndarray, people: Integers) -> Estimate:
     """One method's accuracy less another's on the same tests, with Student's interval."""
     mean, error, count = _by_person(is_right.astype(float) - other, people)
-    reach = _critical(count) * error if count > 1 else 2
-    return Estimate(mean, max(mean - reach, -1), min(mean + reach, 1))
+    half_width = _critical(count) * error if count > 1 else 2
+    return Estimate(mean, max(mean - half_width, -1), min(mean + half_width, 1))
 
 
 def _by_person(values: Floats, people: Integers) -> tuple[float, float, int]:

@@ -74,12 +74,12 @@ class Result:
         method: str,
         train_per_person: int | None,
         splits: list[Split],
-        closed: Mapping[str, Answers],
-        opened: Answers | None,
+        closed_set: Mapping[str, Answers],
+        open_set: Answers | None,
         false_accept_rate: float,
     ) -> Self:
         """From every method's answers on `splits`, and this one's where there were strangers."""
-        own = closed[method]
+        own = closed_set[method]
         truth, people = dataset.labels[own.photos], len(set(dataset.labels[splits[0].train]))
         ends = np.cumsum([len(split.test) for split in splits])[:-1]
         # Rates finer than one impostor score cannot be measured.
@@ -92,11 +92,11 @@ class Result:
             intervals.accuracy(own.is_right, truth, len(set(own.photos))),
             {
                 name: intervals.paired_difference(own.is_right, other.is_right, truth)
-                for name, other in closed.items()
+                for name, other in closed_set.items()
                 if name != method
             },
             metrics.equal_error_rate(own.genuine, own.impostor),
-            *_open_set(opened, false_accept_rate),
+            *_open_set(open_set, false_accept_rate),
             fit_seconds=float(np.median(own.fit_seconds)),
             match_seconds=float(own.match_seconds.sum() / len(truth)),
             split_accuracies=[float(part.mean()) for part in np.split(own.is_right, ends)],
@@ -122,10 +122,8 @@ def _misses(dataset: Dataset, answers: Answers) -> list[Miss]:
     pairs = zip(answers.photos[wrong].tolist(), answers.nearest[wrong].tolist(), strict=True)
     misses = []
     for (number, nearest), times in Counter(pairs).most_common():
-        sample, other = (
-            dataset.samples[number],
-            None if nearest == NOBODY else dataset.people[nearest],
-        )
+        sample = dataset.samples[number]
+        other = None if nearest == NOBODY else dataset.people[nearest]
         misses.append(Miss(number, sample.origin, sample.name, other, times, tested[number]))
     return misses
 

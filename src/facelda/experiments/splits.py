@@ -87,15 +87,15 @@ class Splitter:
         folds = [people[i::STRANGER_FOLDS] for i in range(min(STRANGER_FOLDS, len(people)))]
         if len(people) < 3:
             folds = [people[:0]]
-        opened = []
+        open_set = []
         for turn in range(max(len(splits), len(folds))):
             split, absent = splits[turn % len(splits)], folds[turn % len(folds)]
             train = split.train[~np.isin(self._labels[split.train], absent)]
             is_stranger = ~np.isin(self._labels, self._labels[train])
             if is_stranger.any():
                 strangers = np.flatnonzero(is_stranger & self._is_unseen(train))
-                opened.append(Split(train, np.union1d(split.test, strangers)))
-        return opened
+                open_set.append(Split(train, np.union1d(split.test, strangers)))
+        return open_set
 
     def _albums_beyond(self, k: int) -> list[Integers]:
         most = sorted([0, 0, *self.counts])[-2] - 1
@@ -107,10 +107,10 @@ class Splitter:
         check_count("train_per_person", k, most, "so that two people keep a photo to test")
         return [album for album in self._albums if len(album) > k]
 
-    def _split(self, parts: Iterable[Integers], cast: Integers | None = None) -> Split:
-        """Test the unseen photos of the people in `cast`, by default those who are learnt."""
+    def _split(self, parts: Iterable[Integers], eligible: Integers | None = None) -> Split:
+        """Test the unseen photos of the people in `eligible`, by default those who are learnt."""
         train = np.sort(np.concatenate(list(parts)))
-        takes_part = np.isin(self._labels, self._labels[train if cast is None else cast])
+        takes_part = np.isin(self._labels, self._labels[train if eligible is None else eligible])
         test = np.flatnonzero(takes_part & self._is_unseen(train))
         if not len(test):
             raise ParameterError(

@@ -101,14 +101,14 @@ def _limit_notices(data: str, faces: FaceSet, images: Pixels) -> Iterator[str]:
 def _table(
     name: str, caption: str, images: Pixels, labels: Integers, splits: list[Split], jobs: Jobs
 ) -> Exhibit:
-    trials = jobs.run(_trial, [(images, labels, split) for split in splits])
-    columns = [Outcomes.of(labels, splits, [each[r] for each in trials]) for r in DIMENSIONS]
+    parts = jobs.run(_run_split, [(images, labels, split) for split in splits])
+    columns = [Outcomes.of(labels, splits, [each[r] for each in parts]) for r in DIMENSIONS]
     series = [Series.of(label, [each.accuracy(label) for each in columns]) for label in COMPARED]
     gain = Series.of(GAIN, [each.gain(WEIGHTED, PLAIN) for each in columns], is_difference=True)
     return Exhibit(name, caption, "Projection axes", DIMENSIONS, [*series, gain])
 
 
-def _trial(images: Pixels, labels: Integers, split: Split) -> dict[int, dict[str, np.ndarray]]:
+def _run_split(images: Pixels, labels: Integers, split: Split) -> dict[int, dict[str, np.ndarray]]:
     """One fit of each method serves every dimension, as its axes come in order."""
     pixels = images.astype(float)
     is_right: dict[int, dict[str, np.ndarray]] = {r: {} for r in DIMENSIONS}

@@ -14,7 +14,7 @@ from facelda.subspace.neighbours import nearest
 
 
 def hits(features: Floats, labels: Integers, split: Split) -> np.ndarray:
-    """For each test image, whether the nearest training image, by Euclid, is the same person's."""
+    """For each test image, whether its Euclidean nearest neighbour shows the same person."""
     found = nearest(features[split.test], features[split.train])[0][:, 0]
     return np.asarray(labels[split.train[found]] == labels[split.test])
 

@@ -8,7 +8,7 @@ from facelda.experiments.jobs import Jobs
 from facelda.experiments.papers.faces import FaceSet
 from facelda.experiments.papers.findings import Claim, Exhibit, Series
 from facelda.experiments.papers.outcomes import hits
-from facelda.experiments.papers.zhuang_tables import NEW, literal_path
+from facelda.experiments.papers.zhuang_tables import OPTIMIZED, literal_path
 from facelda.experiments.splits import Split
 from facelda.faces.geometry import Pixels
 from facelda.subspace.arrays import Integers
@@ -28,7 +28,7 @@ def figures(orl: FaceSet, jobs: Jobs) -> list[Exhibit]:
             f"ORL at 24×24, first {k} images, eigenvectors of {SCATTERS[scatter]}",
             "Eigenvectors kept, e",
             list(range(1, len(curve) + 1)),
-            [Series(NEW, curve)],
+            [Series(OPTIMIZED, curve)],
             ("rank of Sw", within_rank),
         )
         for number, ((k, scatter), (curve, within_rank)) in enumerate(
@@ -47,13 +47,12 @@ def _central_square(picture: Pixels) -> Pixels:
 def _curve(images: Pixels, labels: Integers, split: Split, scatter: str) -> tuple[list[float], int]:
     path, pixels = literal_path(images, labels, split, scatter), images.astype(float)
     features = (path.projection(e).transform(pixels) for e in range(1, path.rank + 1))
-    return [
-        round(100 * float(hits(f, labels, split).mean()), 4) for f in features
-    ], path.within_rank
+    curve = [round(100 * float(hits(f, labels, split).mean()), 4) for f in features]
+    return curve, path.within_rank
 
 
 def claims(exhibits: list[Exhibit]) -> Iterator[Claim]:
-    few_within, few_total, many_within, many_total = (each[NEW].values for each in exhibits)
+    few_within, few_total, many_within, many_total = (each[OPTIMIZED].values for each in exhibits)
     pairs = [
         *zip(few_within, few_total, strict=False),
         *zip(many_within, many_total, strict=False),

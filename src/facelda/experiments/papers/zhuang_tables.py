@@ -18,22 +18,22 @@ from facelda.subspace.optimized import OptimizedPath
 
 Published = dict[str, list[float]]  # from k = 2 upwards
 
-NEW = "Optimized LDA"
+OPTIMIZED = "Optimized LDA"
 ORL: Published = {
     "PCA": [76.57, 82.06, 87.17, 90.07, 92.65, 93.72, 95.42, 95.75],
     "PCA+LDA": [78.36, 85.62, 89.97, 91.73, 93.48, 93.88, 94.33, 94.50],
     "DLDA": [77.97, 84.92, 89.32, 91.97, 93.73, 95.06, 95.88, 96.25],
-    NEW: [82.57, 89.69, 93.94, 96.65, 97.52, 98.47, 98.92, 99.50],
+    OPTIMIZED: [82.57, 89.69, 93.94, 96.65, 97.52, 98.47, 98.92, 99.50],
 }
 YALE: Published = {
     "PCA": [62.32, 71.19, 72.38, 73.33, 74.96, 75.76, 75.89, 76.04, 76.56],
     "PCA+LDA": [62.57, 72.64, 74.76, 75.78, 76.44, 77.37, 77.82, 77.94, 78.44],
     "DLDA": [66.27, 72.81, 74.92, 75.67, 76.73, 77.89, 78.18, 78.78, 78.89],
-    NEW: [73.78, 80.53, 81.87, 83.25, 85.56, 86.59, 87.11, 89.33, 90.91],
+    OPTIMIZED: [73.78, 80.53, 81.87, 83.25, 85.56, 86.59, 87.11, 89.33, 90.91],
 }
 BASELINES = {"PCA": "pca", "PCA+LDA": "fisherfaces", "DLDA": "direct-lda"}
-TEST_CHOSEN = f"{NEW}, e chosen on the test images"
-HONEST = f"{NEW}, e chosen on the training images"
+TEST_CHOSEN = f"{OPTIMIZED}, e chosen on the test images"
+TRAINING_CHOSEN = f"{OPTIMIZED}, e chosen on the training images"
 RECOGNIZER = "Recogniser on texture"
 TOLERANCE = 0.7  # points below a printed figure that still count as reaching it
 
@@ -56,7 +56,7 @@ def measure(
     """The outcomes at each training size; with `described`, the recogniser's too."""
     plans = [Splitter(labels).random(k, repeats, seed) for k in sizes]
     splits = [split for plan in plans for split in plan]
-    parts = jobs.run(_trial, [(images, labels, split) for split in splits])
+    parts = jobs.run(_run_split, [(images, labels, split) for split in splits])
     if described:
         arrays = described.gallery, labels, described.has_face
         answers = jobs.run(
@@ -68,10 +68,10 @@ def measure(
     return [Outcomes.of(labels, plan, list(islice(remaining, len(plan)))) for plan in plans]
 
 
-def _trial(images: Pixels, labels: Integers, split: Split) -> dict[str, np.ndarray]:
+def _run_split(images: Pixels, labels: Integers, split: Split) -> dict[str, np.ndarray]:
     pixels = images.astype(float)
     is_right = {}
-    for label, method in {**BASELINES, HONEST: "optimized-lda"}.items():
+    for label, method in {**BASELINES, TRAINING_CHOSEN: "optimized-lda"}.items():
         projection = METHODS[method](pixels[split.train], labels[split.train])
         is_right[label] = hits(projection.transform(pixels), labels, split)
     path = literal_path(images, labels, split, "total")
@@ -81,14 +81,14 @@ def _trial(images: Pixels, labels: Integers, split: Split) -> dict[str, np.ndarr
 
 
 def sizes_in(published: Published) -> list[int]:
-    return list(range(2, 2 + len(published[NEW])))
+    return list(range(2, 2 + len(published[OPTIMIZED])))
 
 
 def table(name: str, caption: str, published: Published, outcomes: list[Outcomes]) -> Exhibit:
     series = []
     for method, printed in published.items():
         series.append(Series(f"{method}, paper", printed, is_published=True))
-        ours = [TEST_CHOSEN, HONEST, RECOGNIZER] if method == NEW else [method]
+        ours = [TEST_CHOSEN, TRAINING_CHOSEN, RECOGNIZER] if method == OPTIMIZED else [method]
         series += [
             Series.of(label, [each.accuracy(label) for each in outcomes])
             for label in ours
@@ -99,13 +99,13 @@ def table(name: str, caption: str, published: Published, outcomes: list[Outcomes
 
 def claims(data: str, published: Published, outcomes: list[Outcomes]) -> Iterator[Claim]:
     reached = [100 * each.accuracy(TEST_CHOSEN).mean for each in outcomes]
-    gaps = list(np.subtract(reached, published[NEW]))
+    gaps = list(np.subtract(reached, published[OPTIMIZED]))
     yield Claim(
-        f"On {data}, {NEW} reaches the printed accuracy under the paper's protocol.",
+        f"On {data}, {OPTIMIZED} reaches the printed accuracy under the paper's protocol.",
         bool(min(gaps) >= -TOLERANCE),
         f"Ours less the paper's is {span(gaps)} points; {TOLERANCE} below counts as reached.",
     )
-    for label, how in ((TEST_CHOSEN, "test"), (HONEST, "training")):
+    for label, how in ((TEST_CHOSEN, "test"), (TRAINING_CHOSEN, "training")):
         leads = [
             each.gain(label, max(BASELINES, key=lambda name: each.is_right[name].mean()))
             for each in outcomes
