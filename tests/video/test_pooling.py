@@ -5,8 +5,8 @@ import numpy as np
 from facelda.video.observer import Observation
 from facelda.video.pooling import PooledScore
 
-# Here a probe is its score for each person.
-MATCHER = SimpleNamespace(compare=lambda probes: (np.array(probes), np.array(probes)))
+# Here a probe carries its score for each person.
+MATCHER = SimpleNamespace(compare=lambda probes: [np.array([each.row for each in probes])] * 2)
 MODEL = SimpleNamespace(people=["Ada", "Ben"], matcher=MATCHER)
 THRESHOLD, OBSERVATIONS_A_SECOND = 2, 10
 
@@ -15,9 +15,8 @@ def pooled(for_ada, for_ben=-5, unnamed_seconds=0):
     evidence = PooledScore()
     evidence.unnamed_seconds = unnamed_seconds
     for number, row in enumerate(np.stack(np.broadcast_arrays(for_ada, for_ben), axis=1)):
-        image = Observation(
-            number / OBSERVATIONS_A_SECOND, np.eye(3), (0, 0, 1, 1), row.astype(float)
-        )
+        probe = SimpleNamespace(face=None, row=row.astype(float))
+        image = Observation(number / OBSERVATIONS_A_SECOND, np.eye(3), (0, 0, 1, 1), probe)
         evidence.add(image, MODEL, THRESHOLD)
         if not evidence.holds:
             break

@@ -144,7 +144,9 @@ def _gabor_factors(wavelength: float, samples: int) -> tuple[Floats, Floats]:
         for part in (np.sin(angles), np.cos(angles))
     )
     # Kept apart, each product for one face is too small to wake BLAS's threads.
-    return down.reshape(len(angles), -1, SIDE).astype("f4"), across.swapaxes(2, 3).astype("f4", order="C")
+    return down.reshape(len(angles), -1, SIDE).astype("f4"), across.swapaxes(2, 3).astype(
+        "f4", order="C"
+    )
 
 
 @cache

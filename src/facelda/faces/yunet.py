@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import cv2
@@ -12,6 +13,7 @@ from facelda.faces.geometry import (
     Pixels,
     Transform,
     affine,
+    angle_of,
     brightened,
     from_patch,
     sample,
@@ -26,16 +28,19 @@ ARCFACE_REGION = affine(0, -0.079, 1.043, 1.043)  # that input, in the face plan
 LANDMARKS = (((ARCFACE + 0.5 + 0.5j) / 112 - 0.5 - 0.5j) * ARCFACE_REGION[0, 0] - 0.079j).tolist()
 MIRRORED = [1, 0, 2, 4, 3]
 
-SMALLEST, LARGEST = 10, 260  # the faces that a scan notices, in pixels
-USUAL_SMALLEST, ACROSS, FINER = 20, 80, 2  # pixels; faces across a large photo; for crowds
+SMALLEST, LARGEST = 12, 260  # the faces that a scan sees well, in pixels
+USUAL_SMALLEST, ACROSS = 24, 80  # pixels; faces across a large photo
+FINER, FINER_FROM = 2, 1600  # for crowds, in photos of more pixels across
 PADDED = 110  # pixels
 ZOOM, ZOOM_SPAN = 64, 1.5  # pixels; face widths
 PATCH, PATCH_SPAN = 96, 1.25
 SMALL_FACE = 36  # pixels; a patch of ZOOM for these takes a seventh off the search of crowds
+FAINT, FAINT_AREA = 0.1, 75_000
 HINT, CANDIDATE, LEAST, CONFIRMED, FIRM, CLEAR, SURE = 0.3, 0.4, 0.5, 0.64, 0.8, 0.885, 0.915
 WORSE = 0.02  # a second pass less sure by this is dropped: 21 points of verification on Yale B
-RETRIES = 10.5, 19.5  # other scales, as narrowest faces across: 8 more faces in 100 on CMU
-TURNED_SIDE = 320  # pixels, for the search on other sides
+ROLL_GAIN = 2.5  # landmarks show a third of a roll; texture names 5 points more of tilted LFW
+RETRIES = 9, 16  # other scales, as narrowest faces across: 8 more faces in 100 on CMU
+TURNED_SIDE = 384  # pixels, for the search on other sides
 
 
 class Row(NamedTuple):
@@ -80,7 +85,7 @@ class YuNet(Detector):
             width_of(each.outline) < 2 * smallest and each.confidence >= CONFIRMED
             for each in candidates
         )
-        if is_crowd and long > ACROSS * USUAL_SMALLEST:
+        if is_crowd and long > FINER_FROM:
             smallest = min(smallest, max(smallest / FINER, long / (ACROSS * FINER)))
             candidates = self._scan(pixels, smallest)
         found = self._confirmed(pixels, candidates)
@@ -96,7 +101,7 @@ class YuNet(Detector):
             turned = self._refined(pixels, best.transform @ affine(0, 0, 1, 1, math.pi))
             if not turned or turned.confidence < best.confidence - WORSE:
                 return found
-        scale = min(1, 3 * TURNED_SIDE / long)  # turning a large photo whole would be slow
+        scale = min(1, 2 * TURNED_SIDE / long)  # turning a large photo whole would be slow
         copy, _ = working_copy(pixels, scale, 0, cv2.BORDER_CONSTANT)
         coarse = scale * max(smallest, long * SMALLEST / TURNED_SIDE)
         confidence, quarters = max(
@@ -114,7 +119,12 @@ class YuNet(Detector):
             short = min(copy.shape[:2]) * scale
             copy, back = working_copy(copy, scale, 16 * (short < PADDED), cv2.BORDER_CONSTANT)
             to_picture = to_picture @ back
-            hints += [row.detection(to_picture) for row in self._detect(copy)]
+            rows = self._detect(copy)
+            count = (
+                sum(row.confidence >= HINT for row in rows)
+                + math.prod(copy.shape[:2]) // FAINT_AREA
+            )
+            hints += [row.detection(to_picture) for row in rows[:count]]
             if short <= LARGEST:
                 break
             scale = 1 / 4
@@ -147,7 +157,13 @@ class YuNet(Detector):
         rows = [row if row.centre.real < side else row.mirrored(2 * side) for row in both]
         middle, reach = complex(side, side) / 2, 0.45 * side / PATCH_SPAN
         rows = [row for row in rows if row.confidence >= LEAST and abs(row.centre - middle) < reach]
-        return Row.mean(rows).detection(from_patch(region, side)) if rows else None
+        if not rows:
+            return None
+        found = Row.mean(rows).detection(from_patch(region, side))
+        roll = angle_of(np.linalg.solve(guess, found.transform))
+        return replace(
+            found, transform=found.transform @ affine(0, 0, 1, 1, (ROLL_GAIN - 1) * roll)
+        )
 
     def _detect(self, pixels: Pixels) -> list[Row]:
         code = cv2.COLOR_GRAY2BGR if pixels.ndim == 2 else cv2.COLOR_RGB2BGR
@@ -165,7 +181,7 @@ class YuNet(Detector):
         level = logging.setLogLevel(logging.LOG_LEVEL_ERROR)  # it warns of its own defaults
         try:
             return cv2.FaceDetectorYN.create(
-                "onnx", self._weights, np.empty(0, np.uint8), (PATCH, PATCH), HINT
+                "onnx", self._weights, np.empty(0, np.uint8), (PATCH, PATCH), FAINT
             )
         finally:
             logging.setLogLevel(level)

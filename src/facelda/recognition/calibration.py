@@ -8,7 +8,7 @@ its own impostor distribution, from people left out in cross-validation.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import NormalDist
+from statistics import NormalDist, linear_regression
 
 import numpy as np
 
@@ -23,16 +23,16 @@ FEW_PEOPLE, MANY_PEOPLE = 3, 40
 # Trust rises slowly. Without either delay, strangers named on LFW rise by 0.6 points or more.
 SLOWNESS, HELD_BACK = 1.4, 0.8
 NAMED = 0.55, 0.85  # trusting sooner below these gains 20 points named among 4 people of Yale B
-# Impostor scores in the fitted tail: for each stranger; in all. With 4, CMU passes 4.3%, not 1%.
-TAIL_SHARE, LEAST_TAIL = 0.1, 24
+TAIL_SIZE = 800  # impostor scores; 24 name 4 points fewer on LFW-32, and vary more
 # Without peers, 15% of strangers before one person's poor camera get their name; with them, 1%.
 PEER, MOST_PEERS = 3, 512
 PEER_SHARE = 5  # people for each peer; among four, one in a mask otherwise passes 21%, not 1%
 # Among sharp, bare faces, a dim person otherwise passes 2 to 6%, and one in sunglasses 9%.
 USUAL_GRAIN, OCCLUSION_WEIGHT = 0.3, 0.5
-# In deviations. Folds have fewer photos and overstate the tail: 7 points named on LFW-32.
+# Margins, in deviations over the root of the number of people, for hard and for easy galleries.
+# Folds have fewer photos and overstate the tail: 7 points named on LFW-32.
 # The caution brings the strangers who are named on blurred ORL from 4% to 2%.
-EASES, LEAST_MARGIN, CAUTION = (0.3, 2), -0.16, 2.5
+EASES, MARGINS = (0.5, 2.3), (-0.8, 2.5)
 
 
 def threshold_for(false_accept_rate: float) -> float:
@@ -133,19 +133,17 @@ class Tail:
 
         A stranger meets each of `people` once, so those chances are added up.
         """
-        count = max(LEAST_TAIL, round(TAIL_SHARE * len(impostors) / people))
-        if (count := min(count, len(impostors) // 3)) < 2:
+        if (count := min(TAIL_SIZE, len(impostors) // 3)) < 2:
             return None
-        start, *above = np.sort(np.partition(impostors, -count - 1)[-count - 1 :]).tolist()
-        excess, share = max(float(np.mean(above)) - start, 1e-3), count / len(impostors)
-        # Up to 1% the tail is taken to be normal. Past it, lookalikes make it exponential.
-        normal = NormalDist()
-        first, last = (-normal.inv_cdf(p) for p in (share, 10**-LEVEL_SCORE / people))
-        deviation = excess / (normal.pdf(first) / share - first)
-        level = start + deviation * (last - first)
+        # Up to 1% the tail is taken to be normal, so it is a line in a normal probability plot.
+        # Past that, lookalikes make it exponential.
+        quantile = NormalDist().inv_cdf
+        expected = [-quantile((rank - 0.5) / len(impostors)) for rank in range(count, 0, -1)]
+        highest = np.sort(np.partition(impostors, -count)[-count:])
+        deviation, mean = linear_regression(expected, highest.tolist())
+        deviation = max(deviation, 1e-3)
+        level = mean - deviation * quantile(10**-LEVEL_SCORE / people)
         # Where identity decides the similarity, lookalikes lengthen the tail, and caution is free.
         ease = (float(np.median(genuine)) - level) / deviation if len(genuine) else math.inf
-        level += deviation * float(
-            np.interp(ease, EASES, (LEAST_MARGIN, CAUTION / math.sqrt(people)))
-        )
+        level += deviation * float(np.interp(ease, EASES, MARGINS)) / math.sqrt(people)
         return cls(level - LEVEL_SCORE * deviation, deviation)

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable
 from typing import TypeAlias
 
+import numpy as np
+
 from facelda.errors import ParameterError
 from facelda.io.images.read import ImageLike, read_image
 from facelda.subspace.checks import check_number
@@ -34,4 +36,5 @@ def open_video(source: VideoLike, fps: float = USUAL_FPS) -> Video:
 def _own_frames(images: Images, fps: float) -> Frames:
     for number, each in enumerate(images):
         time, image = each if isinstance(each, tuple) and len(each) == 2 else (number / fps, each)
-        yield check_number("time", time, -1e12, 1e12), read_image(image, color=True).pixels
+        pixels = np.require(read_image(image, color=True).pixels, requirements="WRITEABLE")
+        yield check_number("time", time, -1e12, 1e12), pixels
