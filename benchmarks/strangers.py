@@ -33,8 +33,8 @@ from facelda.recognition.gallery import Gallery
 from facelda.recognition.matcher import Matcher
 from facelda.recognition.settings import DEFAULT_METHOD, Settings
 
-PEOPLE, PHOTOS = (1, 2, 3, 10, 30, 300), (1, 3, 5)
-DRAWS = {1: 40, 2: 40, 3: 30, 10: 20, 30: 12, 300: 1}
+PEOPLE, PHOTOS = (1, 2, 3, 5, 10, 30, 300), (1, 3, 5)
+DRAWS = {1: 40, 2: 40, 3: 30, 5: 24, 10: 20, 30: 12, 300: 1}
 LEAST_STRANGERS, MOST_PROBES = 5, 200  # people; photos, for up to 30 enrolled
 LAMPS = ((0, 0), (35, 15), (-70, 0), (0, 90), (-130, 20))  # azimuth, elevation
 

@@ -95,4 +95,4 @@ def test_close_ups_are_named_as_often_as_whole_photos(faces, features):
         for answers in map(recognizer.identify_many, (probes, map(close_up, probes)))
     )
     assert whole >= 10
-    assert close >= whole - (1 if features == "deep" else 4)
+    assert close >= whole - (1 if features == "deep" else 3)

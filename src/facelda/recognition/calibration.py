@@ -23,7 +23,8 @@ FEW_PEOPLE, MANY_PEOPLE = 3, 40
 # Trust rises slowly. Without either delay, strangers named on LFW rise by 0.6 points or more.
 SLOWNESS, HELD_BACK = 1.4, 0.8
 NAMED = 0.55, 0.85  # trusting sooner below these gains 20 points named among 4 people of Yale B
-TAIL_SIZE = 800  # impostor scores; 24 name 4 points fewer on LFW-32, and vary more
+TAIL_SIZES = 40, 800  # the highest fifth of the impostors; 24 alone name 4 points fewer on LFW-32
+FEW_IMPOSTORS = 8  # deviations over their count; 4 people of LFW otherwise pass 2.5%, and not 0.6%
 # Without peers, 15% of strangers before one person's poor camera get their name; with them, 1%.
 PEER, MOST_PEERS = 3, 512
 PEER_SHARE = 5  # people for each peer; among four, one in a mask otherwise passes 21%, not 1%
@@ -32,7 +33,7 @@ USUAL_GRAIN, OCCLUSION_WEIGHT = 0.3, 0.5
 # Margins, in deviations over the root of the number of people, for hard and for easy galleries.
 # Folds have fewer photos and overstate the tail: 7 points named on LFW-32.
 # The caution brings the strangers who are named on blurred ORL from 4% to 2%.
-EASES, MARGINS = (0.5, 2.3), (-0.8, 2.5)
+EASES, MARGINS = (0.5, 2.3), (-1, 2.5)
 
 
 def threshold_for(false_accept_rate: float) -> float:
@@ -133,7 +134,8 @@ class Tail:
 
         A stranger meets each of `people` once, so those chances are added up.
         """
-        if (count := min(TAIL_SIZE, len(impostors) // 3)) < 2:
+        count = min(int(np.clip(len(impostors) // 5, *TAIL_SIZES)), len(impostors) // 3)
+        if count < 2:
             return None
         # Up to 1% the tail is taken to be normal, so it is a line in a normal probability plot.
         # Past that, lookalikes make it exponential.
@@ -145,5 +147,5 @@ class Tail:
         level = mean - deviation * quantile(10**-LEVEL_SCORE / people)
         # Where identity decides the similarity, lookalikes lengthen the tail, and caution is free.
         ease = (float(np.median(genuine)) - level) / deviation if len(genuine) else math.inf
-        level += deviation * float(np.interp(ease, EASES, MARGINS)) / math.sqrt(people)
-        return cls(level - LEVEL_SCORE * deviation, deviation)
+        margin = float(np.interp(ease, EASES, MARGINS)) / math.sqrt(people) + FEW_IMPOSTORS / count
+        return cls(level + (margin - LEVEL_SCORE) * deviation, deviation)

@@ -8,7 +8,7 @@ import numpy as np
 
 from facelda.descriptors.descriptor import Descriptor
 from facelda.parallel import map_shares
-from facelda.recognition.calibration import Tail, photo_scores, trust_in, typicality
+from facelda.recognition.calibration import FEW_PEOPLE, Tail, photo_scores, trust_in, typicality
 from facelda.recognition.folds import Fold
 from facelda.recognition.neighbours import Neighbours
 from facelda.recognition.samples import Samples
@@ -134,15 +134,17 @@ class Channel:
         return self._measure(rows, unseen).calibrated(self.tail)
 
     def _measure(self, rows: Floats, unseen: Floats | float = 0) -> _Measures:
-        similarities = self.scorer.similarities(rows, unseen)
+        similarities = self.scorer.similarities(self.scorer.imputed(rows, unseen))
         last = -min(SHORTLIST, len(self.people))
         is_near = similarities >= np.partition(similarities, last, axis=1)[:, last, None]
         trust = np.where(is_near, self.trust, np.float32(1))
         by_photo = np.zeros_like(similarities)
         if (is_asked := (trust < 1).any(axis=0)).any():
             exemplars = self.exemplars.where(is_asked[self.trust < 1][self.exemplars.classes])
-            is_counted = is_near[:, is_asked]
-            by_photo[:, is_asked] = photo_scores(rows, exemplars, self.descriptor, is_counted)
+            # The mean of a few people is too like each of them. Imputing names 5 points more.
+            whole = self.scorer.imputed(rows, unseen * max(1 - FEW_PEOPLE / len(self.people), 0))
+            rivals = is_near[:, is_asked]
+            by_photo[:, is_asked] = photo_scores(whole, exemplars, self.descriptor, rivals)
         closeness = self.neighbours.closeness(rows) if self.neighbours else None
         return _Measures(similarities, by_photo, trust, closeness)
 

@@ -76,10 +76,17 @@ class Scorer:
         directions = weight * unit_rows(means @ axes)
         return cls(weights, factor, templates, axes, middle, directions)
 
-    def similarities(self, rows: Floats, unseen: Floats | float = 0) -> Floats:
-        """From rows (n, d) to (n, C). Unseen features, as in a close-up, speak for nobody."""
+    def imputed(self, rows: Floats, unseen: Floats | float) -> Floats:
+        """Rows (n, d) in which unseen features, as in a close-up, take the gallery's mean."""
+        if not np.ndim(unseen):
+            return rows
+        means = np.linalg.norm(rows, axis=1, keepdims=True) * self.middle / self.weights
+        imputed: Floats = rows + unseen * (means - rows)
+        return imputed
+
+    def similarities(self, rows: Floats) -> Floats:
+        """From rows (n, d) to (n, C)."""
         rows = unit_rows(rows) * self.weights
-        rows += unseen * (self.middle - rows)
         whitened = log_cosine(rows @ self.templates.T / whitened_lengths(rows, self.wccn))
         discriminant = unit_rows((rows - self.middle) @ self.axes) @ self.directions.T
         return cohort_normalised(whitened + discriminant, COHORT, COHORT_WEIGHT)

@@ -36,5 +36,5 @@ def open_video(source: VideoLike, fps: float = USUAL_FPS) -> Video:
 def _own_frames(images: Images, fps: float) -> Frames:
     for number, each in enumerate(images):
         time, image = each if isinstance(each, tuple) and len(each) == 2 else (number / fps, each)
-        pixels = np.require(read_image(image, color=True).pixels, requirements="WRITEABLE")
+        pixels = np.require(read_image(image, color=True).pixels, requirements="W")
         yield check_number("time", time, -1e12, 1e12), pixels
