@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.face_sets import DATA
 from facelda.faces.geometry import similarity
-from facelda.faces.yunet import ARCFACE
+from facelda.faces.landmarks import ARCFACE
 from facelda.io.images.read import read_image
 from facelda.io.weights import YUNET
 

@@ -51,7 +51,7 @@ def test_the_server_and_watch_score_as_identify_does(faces, features, tmp_path):
     [visit] = facelda.watch(recognizer, [grey(probe)] * 10, fps=10).run()
     assert served.score == pytest.approx(match.score, abs=0.02)
     # The network's faces are followed from frame to frame, so their alignment differs a little.
-    assert visit.score == pytest.approx(match.score, abs=0.5 if features == "deep" else 0.02)
+    assert visit.score == pytest.approx(match.score, rel=0.05 if features == "deep" else 0.002)
 
 
 @pytest.mark.parametrize("album_of", [orl, yale])

@@ -13,7 +13,7 @@ from facelda.descriptors.descriptor import Tuning
 from facelda.descriptors.graphs import Graph
 from facelda.faces.face import Face
 from facelda.faces.geometry import Pixels, brightened, sample
-from facelda.faces.yunet import ARCFACE_REGION
+from facelda.faces.landmarks import ARCFACE_REGION
 from facelda.subspace.arrays import Floats
 from facelda.subspace.neighbours import unit_rows
 from facelda.subspace.similarity import log_cosine
