@@ -12,15 +12,15 @@ from benchmarks.face_sets import DATA, album
 from benchmarks.tables import print_markdown
 from facelda.experiments.dataset import Dataset
 from facelda.recognition.arguments import labelled_images
+from facelda.recognition.diagnostics import check_labels
 from facelda.recognition.gallery import Gallery
-from facelda.recognition.review import check_labels
 from facelda.recognition.settings import Settings
 from tests.helpers import labelled
 
 PEOPLE, PHOTOS, TRIES = 12, 5, 300
 
 
-def review(albums: list[list], settings: Settings):
+def diagnostics(albums: list[list], settings: Settings):
     photos = [replace(photo, name=str(n)) for n, own in enumerate(albums) for photo in own]
     gallery = Gallery.of(photos, settings.features)
     return check_labels(gallery, list(gallery.crop_sets().values()))[0]
@@ -41,10 +41,10 @@ def row(features: str, face_set: str) -> list[str]:
         )
         first, *others = sound = [own[:PHOTOS] for own in chosen]
         planted, misfiled = (
-            [photo for photo, _ in review([[wrong, *first], *others], settings).suspects]
+            [photo for photo, _ in diagnostics([[wrong, *first], *others], settings).suspects]
             for wrong in (stranger[0], chosen[1][-1])
         )
-        twins = review([*sound, chosen[0][PHOTOS:]], settings).lookalikes
+        twins = diagnostics([*sound, chosen[0][PHOTOS:]], settings).lookalikes
         accused = sum(photo != 0 for photo in planted) / (PEOPLE * PHOTOS)
         outcomes.append(
             [0 in planted, planted[:1] == [0], 0 in misfiled, (0, PEOPLE) in twins, accused]

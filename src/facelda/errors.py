@@ -13,6 +13,10 @@ class Skipped:
     path: str
     reason: str
 
+    @property
+    def notice(self) -> str:
+        return f"Skipped {self.path}: {self.reason}."
+
 
 class FaceldaError(Exception):
     """Base of all errors that input can cause. Where no photo was usable, `skipped` lists each."""

@@ -12,6 +12,7 @@ import cv2
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Progress = Callable[[int, int], object]  # called with the amount done so far, and the total
 
 WORKERS = max(1, min(cv2.getNumberOfCPUs(), 8))
 LARGEST_SHARE = 32  # faces; with 16, threads trade the lock so often that crops take 15% longer

@@ -11,7 +11,7 @@ from benchmarks.face_sets import lfw_32
 from benchmarks.memo import remembering
 from benchmarks.strangers import degraded
 from facelda import ParameterError, Recognizer
-from facelda.recognition.calibration import Tail
+from facelda.recognition.calibration import ImpostorDistribution
 from tests.helpers import grey, labelled, names_in, next_frame, orl, yale
 
 
@@ -27,8 +27,10 @@ def share_named(recognizer, images):
 @pytest.mark.parametrize("people", [30, 300])
 def test_a_tail_lets_in_about_its_share_of_strangers(people):
     rng = np.random.default_rng(people)
-    tail = Tail.fit(rng.normal(3, 0.4, 3000 * people), np.array([9.0]), people)
-    scores = tail.scores(rng.normal(3, 0.4, (20_000, people)).max(axis=1))
+    distribution = ImpostorDistribution.fit(
+        rng.normal(3, 0.4, 3000 * people), np.array([9.0]), people
+    )
+    scores = distribution.scores(rng.normal(3, 0.4, (20_000, people)).max(axis=1))
     assert 0.001 < np.mean(scores >= 2) < 0.01
     assert np.mean(scores >= 3) < 0.001
 

@@ -34,7 +34,7 @@ def notice(line: str) -> None:
 
 
 def notice_skipped(skipped: Skipped) -> None:
-    notice(f"Skipped {skipped.path}: {skipped.reason}.")
+    notice(skipped.notice)
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:

@@ -69,11 +69,11 @@ def answer(
     started = perf_counter()
     learnt, photos = gallery.selected(places[train])
     people = labels[has_face][photos[learnt.aligned.starts]]
-    shared, review = Matcher.fit(learnt, DEFAULT_METHOD)
+    shared, diagnostics = Matcher.fit(learnt, DEFAULT_METHOD)
     shared_seconds, answers = perf_counter() - started, []
     for method in methods:
         started = perf_counter()
-        matcher = shared.ranked_by(method, learnt, review)
+        matcher = shared.ranked_by(method, learnt, diagnostics)
         fitted, comparison = perf_counter(), np.full(shape, -np.inf, np.float32)
         comparison[np.ix_(np.arange(2), seen, people)] = matcher.compare(probes)
         seconds = shared_seconds + fitted - started, perf_counter() - fitted

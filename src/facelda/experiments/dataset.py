@@ -9,9 +9,10 @@ import numpy as np
 
 from facelda.errors import Skipped, SourceError
 from facelda.io.images.read import ImageLike
+from facelda.parallel import Progress
 from facelda.recognition.arguments import LabelledImages
 from facelda.recognition.gallery import Gallery, labels_of
-from facelda.recognition.intake import NO_FACE, SEVERAL_FACES, Progress, take_in
+from facelda.recognition.intake import NO_FACE, SEVERAL_FACES, take_in
 from facelda.recognition.photos import Photo
 from facelda.recognition.pipeline import origin_of
 from facelda.recognition.settings import Settings

@@ -10,7 +10,7 @@ from facelda.experiments.reports.page import write_page
 from facelda.experiments.reports.pictures import basis_images
 from facelda.io.images.read import read_image
 from facelda.io.sources.listing import natural_key
-from facelda.recognition.intake import Progress
+from facelda.parallel import Progress
 from facelda.recognition.matches import Match
 from facelda.recognition.recognizer import Recognizer
 

@@ -13,8 +13,8 @@ from facelda.experiments.jobs import Jobs
 from facelda.experiments.results import Result, Results
 from facelda.experiments.splits import Split, Splitter
 from facelda.io.images.read import ImageLike
+from facelda.parallel import Progress
 from facelda.recognition.arguments import labelled_images
-from facelda.recognition.intake import Progress
 from facelda.recognition.settings import DEFAULT_METHOD, DEFAULT_RATE, Settings, checked_rate
 from facelda.subspace.checks import check_choice
 from facelda.subspace.methods import METHODS
@@ -139,7 +139,7 @@ def _plans(
 
 def _data_notices(dataset: Dataset, split_identical: bool) -> Iterator[str]:
     for each in dataset.skipped:
-        yield f"Skipped {each.path}: {each.reason}."
+        yield each.notice
     total = len(dataset.samples)
     if faceless := [sample.origin for sample in dataset.samples if not sample.photo]:
         yield (

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from joblib import Parallel, delayed
 
 from facelda.errors import ParameterError
-from facelda.recognition.intake import Progress
+from facelda.parallel import Progress
 
 Result = TypeVar("Result")
 

@@ -5,7 +5,7 @@ import os
 import shutil
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +16,7 @@ from facelda.errors import DownloadError, ImageError, MissingDependencyError, Pa
 from facelda.io.images.read import read_image
 from facelda.io.sharing import retry_if_locked
 from facelda.io.weights import NETWORK, YUNET, Weights, models_folder, orl_folder, read_verified
+from facelda.parallel import Progress
 
 WEIGHTS = {"deep": (YUNET, NETWORK), "yunet": (YUNET,)}
 ORL_URL = "https://www.cl.cam.ac.uk/research/dtg/attarchive/pub/data/att_faces.zip"
@@ -27,10 +28,8 @@ _ORL_MAX_FILE_BYTES = 20_000
 _TIMEOUT_SECONDS = 30
 _CHUNK_BYTES = 2**14
 
-Progress = Callable[[int, int], object] | None
 
-
-def download(what: str = "deep", progress: Progress = None) -> list[Path]:
+def download(what: str = "deep", progress: Progress | None = None) -> list[Path]:
     """Fetch "yunet", "deep" or "orl" into the models folder, and return where it is.
 
     A sound copy is kept and a damaged one replaced. A file takes its place only once its hash is
@@ -43,7 +42,7 @@ def download(what: str = "deep", progress: Progress = None) -> list[Path]:
     return [_download_weights(weights, progress) for weights in WEIGHTS[what]]
 
 
-def _download_weights(weights: Weights, progress: Progress) -> Path:
+def _download_weights(weights: Weights, progress: Progress | None) -> Path:
     target = models_folder() / weights.name
     if _is_intact(target, weights):
         return target
@@ -61,7 +60,7 @@ def _is_intact(file: Path, weights: Weights) -> bool:
     return False
 
 
-def _download_orl(progress: Progress) -> Path:
+def _download_orl(progress: Progress | None) -> Path:
     target = orl_folder()
     if _is_orl(target):
         return target
@@ -129,7 +128,7 @@ def _explain(error: Exception) -> str:
     return f"the server answered {error.response.status_code}"
 
 
-def _fetch(url: str, folder: Path, max_bytes: int, progress: Progress) -> Path:
+def _fetch(url: str, folder: Path, max_bytes: int, progress: Progress | None) -> Path:
     file = folder / "fetched"
     with requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS) as reply, file.open("wb") as out:
         reply.raise_for_status()

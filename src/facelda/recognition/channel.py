@@ -8,15 +8,16 @@ import numpy as np
 
 from facelda.descriptors.descriptor import Descriptor
 from facelda.parallel import map_shares
-from facelda.recognition.calibration import FEW_PEOPLE, Tail, photo_scores, trust_in, typicality
+from facelda.recognition.calibration import ImpostorDistribution, photo_scores
 from facelda.recognition.folds import Fold
 from facelda.recognition.neighbours import Neighbours
 from facelda.recognition.samples import Samples
 from facelda.recognition.scorer import Scorer
 from facelda.recognition.settings import DEFAULT_METHOD
+from facelda.recognition.trust import FEW_PEOPLE, trust_in, typicality
 from facelda.subspace.arrays import Floats, Integers
 
-UNKNOWN_TAIL = Tail(0, 1)  # it only ranks
+UNCALIBRATED = ImpostorDistribution(0, 1)  # it only ranks
 FULL_TRUST = 0.99  # above it, photo scores change little and take a third of identify's time
 SHORTLIST = 10  # only the nearest get photo scores: a third less time among 1,000 people
 
@@ -29,15 +30,15 @@ class Comparison(NamedTuple):
 
 
 class _Measures(NamedTuple):
-    """The same before the tail is known. `closeness` is that of another method."""
+    """The same before the distribution is known. `closeness` is that of another method."""
 
     similarities: Floats
     photo_scores: Floats
     trust: Floats
     closeness: Floats | None
 
-    def calibrated(self, tail: Tail) -> Comparison:
-        closeness = tail.scores(self.similarities)
+    def calibrated(self, distribution: ImpostorDistribution) -> Comparison:
+        closeness = distribution.scores(self.similarities)
         scores = self.trust * closeness + (1 - self.trust) * self.photo_scores
         if self.closeness is not None:
             return Comparison(self.closeness, scores)
@@ -48,7 +49,7 @@ class _Measures(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Answers:
     """A channel's answers to one fold's `photos`, with a column for each of `people`."""
 
     photos: Integers
@@ -61,7 +62,7 @@ class Channel:
     """
     Attributes:
         people: (C,), the model's numbers for the channel's columns.
-        tail: the impostor distribution of the scorer's similarities.
+        distribution: the impostor distribution of the scorer's similarities.
         trust: (C,), the weight of that for each person. The rest goes to their photo score.
         exemplars: the photos of those for whom it is under 1.
         neighbours: for another method than the default.
@@ -70,7 +71,7 @@ class Channel:
     descriptor: Descriptor
     people: Integers
     scorer: Scorer
-    tail: Tail
+    distribution: ImpostorDistribution
     trust: Floats
     exemplars: Samples
     neighbours: Neighbours | None = None
@@ -84,8 +85,8 @@ class Channel:
         folds: Sequence[Fold],
         alike: Collection[tuple[int, int]],
         peers: Integers,
-    ) -> tuple["Channel", list[Trial | None]]:
-        """The channel, calibrated on the folds, and its trial for each.
+    ) -> tuple["Channel", list[Answers | None]]:
+        """The channel, calibrated on the folds, and its answers in each.
 
         The pairs of people in `alike` may be one person, so neither is a stranger to the other.
         `peers` (C,) counts the people who were enrolled from the same kind of picture as each.
@@ -96,10 +97,8 @@ class Channel:
 
         def uncalibrated(kept: Samples) -> "Channel":
             own = trust[np.searchsorted(samples.people, kept.people)]
-            tail, exemplars = UNKNOWN_TAIL, kept.where(own[kept.classes] < 1)
-            channel = cls(
-                descriptor, kept.people, Scorer.fit(kept, tuning, count), tail, own, exemplars
-            )
+            scorer, exemplars = Scorer.fit(kept, tuning, count), kept.where(own[kept.classes] < 1)
+            channel = cls(descriptor, kept.people, scorer, UNCALIBRATED, own, exemplars)
             return channel.ranked_by(method, kept)
 
         def run(fold: Fold) -> tuple["Channel", Samples, _Measures] | None:
@@ -117,10 +116,10 @@ class Channel:
         final = last[0]
         impostors = np.concatenate([[], *(_impostors(*each, alike) for each in runs if each)])
         genuine = np.concatenate([[], *(_genuine(*each) for each in runs if each)])
-        if (tail := Tail.fit(impostors, genuine, count)) is None:
-            tail, final = UNKNOWN_TAIL, replace(final, trust=0 * trust, exemplars=samples)
-        return replace(final, tail=tail), [
-            each and Trial(each[1].photos, each[0].people, each[2].calibrated(tail))
+        if (distribution := ImpostorDistribution.fit(impostors, genuine, count)) is None:
+            distribution, final = UNCALIBRATED, replace(final, trust=0 * trust, exemplars=samples)
+        return replace(final, distribution=distribution), [
+            each and Answers(each[1].photos, each[0].people, each[2].calibrated(distribution))
             for each in runs
         ]
 
@@ -131,15 +130,17 @@ class Channel:
         return replace(self, neighbours=Neighbours.fit(samples, method, self.descriptor.shape))
 
     def compare(self, rows: Floats, unseen: Floats | float = 0) -> Comparison:
-        return self._measure(rows, unseen).calibrated(self.tail)
+        return self._measure(rows, unseen).calibrated(self.distribution)
 
     def _measure(self, rows: Floats, unseen: Floats | float = 0) -> _Measures:
         similarities = self.scorer.similarities(self.scorer.imputed(rows, unseen))
-        last = -min(SHORTLIST, len(self.people))
+        # The far people keep their gallery score, if there is one.
+        last = -min(SHORTLIST, len(self.people)) if self.trust.any() else 0
         is_near = similarities >= np.partition(similarities, last, axis=1)[:, last, None]
         trust = np.where(is_near, self.trust, np.float32(1))
         by_photo = np.zeros_like(similarities)
-        if (is_asked := (trust < 1).any(axis=0)).any():
+        is_asked = np.asarray((trust < 1).any(axis=0))
+        if is_asked.any():
             exemplars = self.exemplars.where(is_asked[self.trust < 1][self.exemplars.classes])
             # The mean of a few people is too like each of them. Imputing names 5 points more.
             whole = self.scorer.imputed(rows, unseen * max(1 - FEW_PEOPLE / len(self.people), 0))

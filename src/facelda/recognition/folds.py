@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facelda.recognition.calibration import FEW_PEOPLE
 from facelda.recognition.samples import Mask
+from facelda.recognition.trust import FEW_PEOPLE
 from facelda.subspace.arrays import Integers
 
 FOLDS = 5

@@ -8,7 +8,7 @@ from facelda.errors import MOST_LISTED, FaceldaError, ImageError, ParameterError
 from facelda.faces.face import Face
 from facelda.faces.finder import checked_boxes
 from facelda.io.images.read import ImageLike, Picture
-from facelda.parallel import map_shares
+from facelda.parallel import Progress, map_shares
 from facelda.recognition.arguments import batches
 from facelda.recognition.faceless import faceless
 from facelda.recognition.photos import Photo, described
@@ -17,7 +17,6 @@ from facelda.recognition.settings import Settings
 from facelda.recognition.subjects import Candidates, SubjectChooser
 from facelda.subspace.checks import check_count
 
-Progress = Callable[[int, int], object]  # called with the photos read so far, and their total
 Search = Callable[[Picture], list[Face]]
 
 NO_FACE = "no face found"

@@ -10,11 +10,11 @@ from facelda.faces.crops import Crop, is_thumbnail
 from facelda.faces.geometry import Size
 from facelda.parallel import single_threaded_blas
 from facelda.recognition.calibration import LEVEL_SCORE
-from facelda.recognition.channel import Channel, Comparison, Trial
+from facelda.recognition.channel import Answers, Channel, Comparison
+from facelda.recognition.diagnostics import Diagnostics, check_labels
 from facelda.recognition.folds import folds_of
 from facelda.recognition.gallery import Gallery
 from facelda.recognition.probes import Probe, rows_of, unseen_of
-from facelda.recognition.review import Review, check_labels
 from facelda.recognition.samples import Samples
 from facelda.recognition.settings import DEFAULT_METHOD
 from facelda.subspace.arrays import Integers
@@ -39,40 +39,42 @@ class Matcher:
 
     @classmethod
     @single_threaded_blas()
-    def fit(cls, gallery: Gallery, method: str) -> tuple["Matcher", Review]:
+    def fit(cls, gallery: Gallery, method: str) -> tuple["Matcher", Diagnostics]:
         labels, crop_sets = gallery.aligned.labels, gallery.crop_sets()
-        review, shots = check_labels(gallery, list(crop_sets.values()))
+        diagnostics, shots = check_labels(gallery, list(crop_sets.values()))
         folds = list(folds_of(labels, shots))
-        confused = [(int(labels[n]), other) for n, other in review.repeats] + review.lookalikes
+        confused = [(int(labels[n]), other) for n, other in diagnostics.repeats]
+        confused += diagnostics.lookalikes
         with_crops = [person for each in crop_sets.values() for person in each.people]
-        aligned_samples, crop_sets = _learnt(gallery, crop_sets, review, method)
+        aligned_samples, crop_sets = _learnt(gallery, crop_sets, diagnostics, method)
 
         # Crops and photos come from different cameras, so each kind is its own evidence.
         has_crops = np.isin(aligned_samples.people, with_crops)
         peers = np.where(has_crops, has_crops.sum(), (~has_crops).sum())
-        aligned, trials = Channel.fit(
+        aligned, results = Channel.fit(
             aligned_samples, gallery.descriptors[0], method, folds, confused, peers
         )
-        tried = _with([[] for _ in folds], trials, 1)
+        tried = _with([[] for _ in folds], results, 1)
         crops = []
         for size, samples in crop_sets.items():
             peers = np.full(len(samples.people), len(samples.people))
-            channel, trials = Channel.fit(
+            channel, results = Channel.fit(
                 samples, gallery.descriptors[1], method, folds, confused, peers
             )
-            weight = 1.0 if gallery.whole_replaces else _best_weight(tried, trials, labels)
+            weight = 1.0 if gallery.whole_replaces else _best_weight(tried, results, labels)
             if weight:
                 crops.append(CropChannel(size, weight, channel))
-                tried = _with(tried, trials, weight)
+                tried = _with(tried, results, weight)
 
         truth, (closeness, scores) = _held_out(tried, labels)
         is_right = closeness.argmax(axis=1) == truth
         right_scores = scores[is_right, truth[is_right]].astype(float).round(3).tolist()
-        return cls(aligned, crops), replace(review, held_out=len(truth), right_scores=right_scores)
+        diagnostics = replace(diagnostics, held_out=len(truth), right_scores=right_scores)
+        return cls(aligned, crops), diagnostics
 
-    def ranked_by(self, method: str, gallery: Gallery, review: Review) -> "Matcher":
+    def ranked_by(self, method: str, gallery: Gallery, diagnostics: Diagnostics) -> "Matcher":
         """What `fit` gives for another method, from what it gave for the default."""
-        aligned, crop_sets = _learnt(gallery, gallery.crop_sets(), review, method)
+        aligned, crop_sets = _learnt(gallery, gallery.crop_sets(), diagnostics, method)
         crops = [
             each._replace(channel=each.channel.ranked_by(method, crop_sets[each.size]))
             for each in self.crops
@@ -83,10 +85,10 @@ class Matcher:
     def compare(self, probes: Sequence[Probe]) -> Comparison:
         """Against everyone: both (n, C)."""
 
-        def part(weight: float, channel: Channel, chosen: list[int]) -> tuple[float, Trial]:
+        def part(weight: float, channel: Channel, chosen: list[int]) -> tuple[float, Answers]:
             own, descriptor = [probes[n] for n in chosen], channel.descriptor
             comparison = channel.compare(rows_of(own, descriptor), unseen_of(own, descriptor))
-            return weight, Trial(np.array(chosen), channel.people, comparison)
+            return weight, Answers(np.array(chosen), channel.people, comparison)
 
         parts, waiting = [], set(range(len(probes)))
         for each in self.crops:
@@ -111,10 +113,10 @@ class Matcher:
 
 
 def _learnt(
-    gallery: Gallery, crop_sets: dict[Size, Samples], review: Review, method: str
+    gallery: Gallery, crop_sets: dict[Size, Samples], diagnostics: Diagnostics, method: str
 ) -> tuple[Samples, dict[Size, Samples]]:
     """Without the doubted photos, whose faces would otherwise pass for their person."""
-    doubted = [photo for photo, _ in review.suspects]
+    doubted = [photo for photo, _ in diagnostics.suspects]
 
     def sound(samples: Samples) -> Samples:
         return samples.where(~np.isin(samples.photos, doubted))
@@ -124,10 +126,10 @@ def _learnt(
     return sound(gallery.aligned), {size: each for size, each in crops.items() if len(each)}
 
 
-Parts = list[tuple[float, Trial]]
+Parts = list[tuple[float, Answers]]
 
 
-def _fused(parts: Iterable[tuple[float, Trial]], photos: Integers, people: int) -> Comparison:
+def _fused(parts: Iterable[tuple[float, Answers]], photos: Integers, people: int) -> Comparison:
     """Each part takes its weight from what went before. A mean of scores is as safe as each."""
     fused = np.full((2, len(photos), people), -np.inf, np.float32)
     for weight, part in parts:
@@ -137,9 +139,9 @@ def _fused(parts: Iterable[tuple[float, Trial]], photos: Integers, people: int) 
     return Comparison(*fused)
 
 
-def _with(tried: list[Parts], trials: Sequence[Trial | None], weight: float) -> list[Parts]:
-    pairs = zip(tried, trials, strict=True)
-    return [[*parts, (weight, trial)] if trial else parts for parts, trial in pairs]
+def _with(tried: list[Parts], results: Sequence[Answers | None], weight: float) -> list[Parts]:
+    pairs = zip(tried, results, strict=True)
+    return [[*parts, (weight, result)] if result else parts for parts, result in pairs]
 
 
 def _held_out(tried: list[Parts], labels: Integers) -> tuple[Integers, Comparison]:
@@ -147,7 +149,7 @@ def _held_out(tried: list[Parts], labels: Integers) -> tuple[Integers, Compariso
     people = int(labels[-1]) + 1
     truths, answers = [np.empty(0, int)], [np.empty((2, 0, people), np.float32)]
     for parts in filter(None, tried):
-        photos = np.unique(np.concatenate([trial.photos for _, trial in parts]))
+        photos = np.unique(np.concatenate([result.photos for _, result in parts]))
         fused = np.array(_fused(parts, photos, people))
         is_enrolled = np.isfinite(fused[1, np.arange(len(photos)), labels[photos]])
         truths.append(labels[photos[is_enrolled]])
@@ -155,11 +157,11 @@ def _held_out(tried: list[Parts], labels: Integers) -> tuple[Integers, Compariso
     return np.concatenate(truths), Comparison(*np.concatenate(answers, axis=1))
 
 
-def _best_weight(tried: list[Parts], trials: Sequence[Trial | None], labels: Integers) -> float:
+def _best_weight(tried: list[Parts], results: Sequence[Answers | None], labels: Integers) -> float:
     """The weight at which held-out photos best beat both the other people and the threshold."""
 
     def loss(weight: float) -> float:
-        truth, (closeness, scores) = _held_out(_with(tried, trials, weight), labels)
+        truth, (closeness, scores) = _held_out(_with(tried, results, weight), labels)
         own = np.arange(len(truth)), truth
         leads = np.c_[closeness - closeness[own][:, None], LEVEL_SCORE - scores[own]]
         odds = (10 ** np.minimum(leads, 2)).sum(axis=1)

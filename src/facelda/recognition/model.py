@@ -9,10 +9,10 @@ from facelda.errors import ParameterError
 from facelda.faces.face import Face
 from facelda.io.names import clean_name, plain_spelling
 from facelda.parallel import map_shares
+from facelda.recognition.diagnostics import Diagnostics
 from facelda.recognition.gallery import Gallery, fitting_order
 from facelda.recognition.matcher import Matcher
 from facelda.recognition.photos import Photo, described
-from facelda.recognition.review import Review
 from facelda.recognition.settings import Settings
 
 
@@ -27,7 +27,7 @@ class Model:
     settings: Settings
     false_accept_rate: float
     photos: Sequence[Photo] = ()
-    review: Review = Review()  # noqa: RUF009 (frozen)
+    diagnostics: Diagnostics = Diagnostics()  # noqa: RUF009 (frozen)
     matcher: Matcher | None = None
 
     @cached_property
@@ -55,8 +55,8 @@ class Model:
         order = fitting_order([photo.name for photo in unique], [photo.id for photo in unique])
         ordered = [unique[index] for index in order]
         gallery = Gallery.of(ordered, self.settings.features)
-        matcher, review = Matcher.fit(gallery, self.settings.method)
-        return replace(self, photos=ordered, review=review, matcher=matcher)
+        matcher, diagnostics = Matcher.fit(gallery, self.settings.method)
+        return replace(self, photos=ordered, diagnostics=diagnostics, matcher=matcher)
 
     def refitted(self, settings: Settings) -> "Model":
         """From the stored chips. Faces are aligned again unless the same detector did it before."""

@@ -18,10 +18,14 @@ from facelda.faces.finder import Boxes, checked_boxes, part_of
 from facelda.io.images.read import ImageLike, NamedBytes, Picture, read_image
 from facelda.io.names import printable
 from facelda.parallel import single_threaded_blas
-from facelda.recognition.calibration import pair_scores
+from facelda.recognition.calibration import pair_scores, threshold_for
 from facelda.recognition.channel import Comparison
+from facelda.recognition.matches import Match
 from facelda.recognition.model import Model
-from facelda.recognition.probes import Probe
+from facelda.recognition.probes import Probe, rows_of
+from facelda.recognition.samples import Samples
+from facelda.subspace.arrays import Floats
+from facelda.subspace.checks import check_count
 
 # Larger photos are reduced towards these as they are read; the second is for a chosen face size.
 READ_SIDE, FINE_READ_SIDE = 1600, 4096
@@ -89,6 +93,21 @@ def compare(model: Model, probes: Sequence[Probe]) -> Comparison:
         return model.matcher.compare(probes)
 
 
+def matches(model: Model, probes: Sequence[Probe], top: int) -> list[Match]:
+    """For probes that have their faces."""
+    top = check_count("top", top, 10**9, "the candidates to list")
+    threshold = threshold_for(model.false_accept_rate)
+    boxes = [probe.face.box for probe in probes if probe.face]
+    return [
+        Match.decide(model.people, closeness, scores, box, threshold, top)
+        for box, closeness, scores in zip(boxes, *compare(model, probes), strict=True)
+    ]
+
+
+def identify(model: Model, faces: Sequence[Face], top: int) -> list[Match]:
+    return matches(model, list(map(Probe.of, faces)), top)
+
+
 def pair_score(features: Features, probe: Probe, other: Probe) -> float:
     """That two faces are one person: the mean of their scores, each with the other enrolled."""
     are_crops = not features.is_network and are_alike(probe.crop, other.crop)
@@ -96,3 +115,13 @@ def pair_score(features: Features, probe: Probe, other: Probe) -> float:
     one, two = probe.enrolled(descriptor), other.enrolled(descriptor)
     scores = pair_scores(one.rows, two, descriptor) + pair_scores(two.rows, one, descriptor)
     return float(scores[0, 0]) / 2
+
+
+def frame_pair_scores(features: Features, some: Sequence[Probe], others: Sequence[Probe]) -> Floats:
+    """Each `pair_score` (some, others), without the mirror images that double a network's work."""
+    if not features.is_network:
+        return np.array([[pair_score(features, one, other) for other in others] for one in some])
+    descriptor, numbers = features.aligned, np.arange(len(others))
+    rows = rows_of(others, descriptor)
+    gallery = Samples(numbers, numbers, rows[:, None], descriptor.probe_levels(rows))
+    return pair_scores(rows_of(some, descriptor), gallery, descriptor)

@@ -21,18 +21,18 @@ from facelda.faces.face import Face
 from facelda.faces.finder import Boxes, resolve_detector
 from facelda.io.images.read import ImageLike
 from facelda.io.names import clean_name, printable
-from facelda.parallel import map_shares
+from facelda.parallel import Progress, map_shares
 from facelda.recognition import changes, pipeline, updating
 from facelda.recognition.arguments import batches, checked_smallest, labelled_images, listed_images
 from facelda.recognition.calibration import threshold_for
-from facelda.recognition.intake import Progress, chosen_search, subjects_search, take_in
+from facelda.recognition.intake import chosen_search, subjects_search, take_in
 from facelda.recognition.matches import Match, Verification, is_accepted
 from facelda.recognition.model import Model
 from facelda.recognition.probes import Probe
 from facelda.recognition.report import Report
 from facelda.recognition.settings import DEFAULT_METHOD, DEFAULT_RATE, Settings, checked_rate
 from facelda.recognition.store import Link, Store
-from facelda.subspace.checks import check_choice, check_count, check_number
+from facelda.subspace.checks import check_choice, check_number
 
 PathLike = str | os.PathLike[str]
 DEFAULT_TOP = 3
@@ -143,11 +143,11 @@ class Recognizer:
         model, smallest = self.model.ready(), checked_smallest(smallest_face)
         picture = pipeline.read(image, smallest)
         if boxes is None:
-            return _matches(model, pipeline.faces_in(model, picture, smallest), top)
+            return pipeline.identify(model, pipeline.faces_in(model, picture, smallest), top)
         faces = pipeline.faces_in_boxes(model, picture, boxes)
         return [
             match if face.is_detected or not face.is_blank else match.unnamed()
-            for face, match in zip(faces, _matches(model, faces, top), strict=True)
+            for face, match in zip(faces, pipeline.identify(model, faces, top), strict=True)
         ]
 
     @overload
@@ -333,16 +333,6 @@ class Recognizer:
         vars(self).update(state, _changing=threading.RLock())
 
 
-def _matches(model: Model, faces: list[Face], top: int) -> list[Match]:
-    top = check_count("top", top, 10**9, "the candidates to list")
-    threshold = threshold_for(model.false_accept_rate)
-    comparison = pipeline.compare(model, list(map(Probe.of, faces)))
-    return [
-        Match.decide(model.people, closeness, scores, face.box, threshold, top)
-        for face, closeness, scores in zip(faces, *comparison, strict=True)
-    ]
-
-
 def _identify_share(
     model: Model, images: Sequence[ImageLike], top: int, smallest: float | None
 ) -> list[list[Match] | ImageError]:
@@ -353,7 +343,7 @@ def _identify_share(
         except ImageError as error:
             found.append(error)
     faces = [face for each in found if isinstance(each, list) for face in each]
-    matches = iter(_matches(model, faces, top))
+    matches = iter(pipeline.identify(model, faces, top))
     return [[next(matches) for _ in each] if isinstance(each, list) else each for each in found]
 
 

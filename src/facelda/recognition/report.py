@@ -55,12 +55,12 @@ class Report:
 
     @classmethod
     def of(cls, model: Model) -> "Report":
-        review, settings = model.review, model.settings
+        diagnostics, settings = model.diagnostics, model.settings
         threshold = threshold_for(model.false_accept_rate)
         people: dict[str, list[PhotoEntry]] = {name: [] for name in sorted(model.people)}
         for photo in sorted(model.photos, key=lambda photo: photo.origin):
             people[photo.name].append(PhotoEntry(photo.id, photo.origin))
-        pairs = ((model.people[one], model.people[other]) for one, other in review.lookalikes)
+        pairs = ((model.people[one], model.people[other]) for one, other in diagnostics.lookalikes)
         return cls(
             method=settings.method,
             features=settings.features.name,
@@ -68,9 +68,9 @@ class Report:
             false_accept_rate=model.false_accept_rate,
             threshold=threshold,
             people=people,
-            held_out=review.held_out,
-            accuracy=review.accuracy if len(people) > 1 else None,
-            named_rightly=review.named_rightly(threshold),
+            held_out=diagnostics.held_out,
+            accuracy=diagnostics.accuracy if len(people) > 1 else None,
+            named_rightly=diagnostics.named_rightly(threshold),
             doubts=_doubts(model),
             lookalikes=[(min(pair), max(pair)) for pair in pairs],
             advice=_advice(model, threshold),
@@ -78,8 +78,8 @@ class Report:
 
 
 def _doubts(model: Model) -> list[Doubt]:
-    repeats, doubts = dict(model.review.repeats), []
-    for index, person in (dict(model.review.suspects) | repeats).items():
+    repeats, doubts = dict(model.diagnostics.repeats), []
+    for index, person in (dict(model.diagnostics.suspects) | repeats).items():
         photo, resembles = model.photos[index], None if person is None else model.people[person]
         reason = "is unlike this person's other photos"
         if resembles is not None:
@@ -89,19 +89,19 @@ def _doubts(model: Model) -> list[Doubt]:
 
 
 def _advice(model: Model, threshold: float) -> list[str]:
-    review, features = model.review, model.settings.features
-    accuracy, named = review.accuracy, review.named_rightly(threshold)
+    diagnostics, features = model.diagnostics, model.settings.features
+    accuracy, named = diagnostics.accuracy, diagnostics.named_rightly(threshold)
     if not model.photos or ((accuracy or 0) >= GOOD_ACCURACY and (named or 0) >= GOOD_NAMING):
         return []
     advice = []
-    if 2 * review.shots <= len(model.photos):
+    if 2 * diagnostics.shots <= len(model.photos):
         advice.append("Many photos are near-copies. Vary the pose, the light and the day.")
-    if review.shots < ENOUGH_SHOTS * len(model.people):
+    if diagnostics.shots < ENOUGH_SHOTS * len(model.people):
         advice.append(
             f"Add photos: {ENOUGH_SHOTS} or more varied ones of each person, sharp and evenly lit. "
             "With few or poor photos, an enrolled person is often called a stranger."
         )
-    if review.suspects or review.repeats or review.lookalikes:
+    if diagnostics.suspects or diagnostics.repeats or diagnostics.lookalikes:
         advice.append("Remove mislabelled photos, and merge names that are one person.")
     if not features.is_network:
         advice.append(

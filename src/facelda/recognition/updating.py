@@ -7,9 +7,10 @@ from pathlib import Path
 
 from facelda.errors import Skipped, SourceError
 from facelda.io.sources.listing import OutOfReach, is_same_file, stamp_of
+from facelda.parallel import Progress
 from facelda.recognition.arguments import LabelledImages
 from facelda.recognition.changes import Enrolment, Update
-from facelda.recognition.intake import Progress, subjects_search, take_in
+from facelda.recognition.intake import subjects_search, take_in
 from facelda.recognition.model import Model
 from facelda.recognition.photos import Photo, SourceFile
 

@@ -9,10 +9,9 @@ from typing import Literal
 import numpy as np
 
 from facelda.faces.geometry import Pixels, Transform, affine, width_of
-from facelda.recognition import calibration, pipeline
+from facelda.recognition import pipeline
 from facelda.recognition.model import Model
 from facelda.recognition.probes import rows_of
-from facelda.recognition.samples import Samples
 from facelda.subspace.arrays import Floats
 from facelda.video import template
 from facelda.video.observer import Observation
@@ -24,16 +23,8 @@ REMEMBER_EVERY, MOST_REMEMBERED = 0.4, 8  # seconds; observations
 
 def pair_scores(model: Model, some: Sequence[Observation], others: Sequence[Observation]) -> Floats:
     """The score that each pair is one person, on `verify`'s scale: (some, others)."""
-    features, probes = model.settings.features, [each.probe for each in (*some, *others)]
-    split = len(some)
-    if not features.is_network:
-        pair = partial(pipeline.pair_score, features)
-        return np.array([[pair(a, b) for b in probes[split:]] for a in probes[:split]])
-    # Without `verify`'s mirror images, which would run the network twice on each face.
-    rows, numbers = rows_of(probes, features.aligned), np.arange(len(others))
-    levels = features.aligned.probe_levels(rows[split:])
-    gallery = Samples(numbers, numbers, rows[split:, None], levels)
-    return calibration.pair_scores(rows[:split], gallery, features.aligned)
+    probes = ([each.probe for each in own] for own in (some, others))
+    return pipeline.frame_pair_scores(model.settings.features, *probes)
 
 
 def quality(model: Model, observation: Observation) -> tuple[float, float]:

@@ -8,7 +8,6 @@ from fastapi import APIRouter
 from facelda.faces.face import Face
 from facelda.io.images.jpeg import jpeg
 from facelda.recognition import pipeline
-from facelda.recognition.matches import Match
 from facelda.recognition.photos import Photo
 from facelda.recognition.probes import Probe
 from facelda.recognition.recognizer import Recognizer
@@ -38,10 +37,9 @@ async def faces(workers: AppWorkers, upload: Uploaded) -> Offers:
 def _offer(recognizer: Recognizer, face: Face) -> Offer:
     model, probe = recognizer.model, Probe.of(face)
     descriptor = model.settings.features.aligned
-    (closeness,), (scores,) = pipeline.compare(model, [probe])
     sample = probe.enrolled(descriptor)
     return Offer(
-        name=Match.decide(model.people, closeness, scores, face.box, recognizer.threshold, 1).name,
+        name=pipeline.matches(model, [probe], top=1)[0].name,
         box=face.box,
         id=Photo.of("", "", face).id,
         portrait=b64encode(jpeg(face.portrait())).decode(),

@@ -36,7 +36,7 @@ class FaceSet:
         """Raises SourceError unless two people have `least_photos`."""
         listed = list_source(source)
         pictures, names = [], []
-        notices = [f"Skipped {each.path}: {each.reason}." for each in listed.skipped]
+        notices = [each.notice for each in listed.skipped]
         for photo in listed.photos:
             try:
                 pictures.append(read_image(photo.path, max_side=LARGEST_SIDE).pixels)

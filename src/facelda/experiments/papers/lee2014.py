@@ -11,7 +11,7 @@ from facelda.experiments.papers.findings import Claim, Exhibit, Reproduction, Se
 from facelda.experiments.papers.outcomes import Outcomes, hits
 from facelda.experiments.splits import Split
 from facelda.faces.geometry import Pixels
-from facelda.recognition.intake import Progress
+from facelda.parallel import Progress
 from facelda.subspace.arrays import Integers
 from facelda.subspace.methods import METHODS
 

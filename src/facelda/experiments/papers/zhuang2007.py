@@ -10,9 +10,8 @@ from facelda.experiments.papers.findings import Reproduction
 from facelda.faces.finder import Finder
 from facelda.faces.geometry import Pixels, sample
 from facelda.io.images.read import read_image
-from facelda.parallel import map_shares
+from facelda.parallel import Progress, map_shares
 from facelda.recognition.arguments import labelled_images
-from facelda.recognition.intake import Progress
 from facelda.recognition.settings import DEFAULT_METHOD, Settings
 
 TITLE = "Zhuang, Zhang and Li 2007: Optimized LDA"

@@ -9,11 +9,11 @@ from facelda.faces.crops import Crop
 from facelda.faces.face import Face
 from facelda.faces.geometry import Pixels, box_region, resized, width_of
 from facelda.io.names import clean_name
+from facelda.recognition.diagnostics import Diagnostics
 from facelda.recognition.formats import checks
 from facelda.recognition.formats.checks import Arrays, Contents
 from facelda.recognition.model import Model
 from facelda.recognition.photos import Photo
-from facelda.recognition.review import Review
 from facelda.recognition.settings import Settings, checked_rate
 
 CHIP_SIDE = 128
@@ -32,7 +32,7 @@ def decode(contents: Contents, arrays: Arrays) -> Model:
     photos = list(map(_photo, entries, checks.array(arrays, "chips", np.uint8, *shape)))
     keys = [photo.key for photo in photos]
     checks.require(keys == sorted(set(keys)), "order of photos")
-    return Model(settings, rate, photos, _review(contents["review"], keys))
+    return Model(settings, rate, photos, _diagnostics(contents["review"], keys))
 
 
 def _photo(entry: Contents, chip: Pixels) -> Photo:
@@ -49,7 +49,7 @@ def _photo(entry: Contents, chip: Pixels) -> Photo:
     return replace(photo, id=str(entry["id"]))
 
 
-def _review(entry: Contents, keys: list[tuple[str, str]]) -> Review:
+def _diagnostics(entry: Contents, keys: list[tuple[str, str]]) -> Diagnostics:
     people = list(dict.fromkeys(name for name, _ in keys))
     suspects, repeats = [], []
     for doubt in entry["doubts"]:
@@ -58,7 +58,7 @@ def _review(entry: Contents, keys: list[tuple[str, str]]) -> Review:
             repeats.append((photo, people.index(other)))
         else:
             suspects.append((photo, None if other is None else people.index(other)))
-    return Review(
+    return Diagnostics(
         int(entry["shots"]),
         suspects,
         repeats,

@@ -10,8 +10,9 @@ from facelda.descriptors.descriptor import Descriptor
 from facelda.descriptors.features import Features
 from facelda.faces.crops import Crop
 from facelda.io.names import clean_name
-from facelda.recognition.calibration import Tail
+from facelda.recognition.calibration import ImpostorDistribution
 from facelda.recognition.channel import Channel
+from facelda.recognition.diagnostics import Diagnostics
 from facelda.recognition.formats import checks
 from facelda.recognition.formats.checks import Arrays, Contents, array, require
 from facelda.recognition.gallery import labels_of
@@ -19,7 +20,6 @@ from facelda.recognition.matcher import CropChannel, Matcher
 from facelda.recognition.model import Model
 from facelda.recognition.neighbours import Neighbours
 from facelda.recognition.photos import Description, Photo, SourceFile, samples_of
-from facelda.recognition.review import Review
 from facelda.recognition.scorer import Scorer
 from facelda.recognition.settings import Settings, checked_rate
 from facelda.subspace.arrays import Integers
@@ -31,7 +31,7 @@ def encode(model: Model) -> tuple[Contents, Arrays]:
     contents = {
         "settings": asdict(model.settings),
         "false_accept_rate": model.false_accept_rate,
-        "review": vars(model.review),
+        "review": vars(model.diagnostics),
         "photos": [
             {
                 "name": photo.name,
@@ -67,7 +67,7 @@ def encode(model: Model) -> tuple[Contents, Arrays]:
 def _arrays(channel: Channel) -> Arrays:
     arrays: Arrays = vars(channel.scorer) | {
         "people": channel.people.astype(np.int64),
-        "tail": np.array([channel.tail.level, channel.tail.decade], np.float64),
+        "tail": np.array([channel.distribution.level, channel.distribution.decade], np.float64),
         "trust": channel.trust,
         "exemplars": channel.exemplars.photos.astype(np.int64),
     }
@@ -105,8 +105,8 @@ def decode(contents: Contents, arrays: Arrays) -> Model:
         require(0 < entry["weight"] <= 1, "weight")
         size, weight = checks.size(entry["size"]), float(entry["weight"])
         crops.append(CropChannel(size, weight, channel(number, "whole")))
-    review = _review(contents["review"], len(photos), len(aligned.people))
-    return Model(settings, rate, photos, review, Matcher(aligned, crops))
+    diagnostics = _diagnostics(contents["review"], len(photos), len(aligned.people))
+    return Model(settings, rate, photos, diagnostics, Matcher(aligned, crops))
 
 
 def _photos(entries: list[Contents], arrays: Arrays, features: Features) -> list[Photo]:
@@ -173,14 +173,16 @@ def _channel(
         "directions": (count, axes),
     }
     scorer = Scorer(*(array(arrays, f.name, np.float32, *shapes[f.name]) for f in fields(Scorer)))
-    tail = Tail(*array(arrays, "tail", np.float64, 2).tolist())
+    distribution = ImpostorDistribution(*array(arrays, "tail", np.float64, 2).tolist())
     trust = array(arrays, "trust", np.float32, count)
-    require(count and tail.decade > 1e-6 and (np.abs(trust - 0.5) <= 0.5).all(), "calibration")
+    require(
+        count and distribution.decade > 1e-6 and (np.abs(trust - 0.5) <= 0.5).all(), "calibration"
+    )
     chosen = set(_ascending(arrays, "exemplars", len(labels)).tolist())
     exemplars = samples_of([d if n in chosen else None for n, d in enumerate(descriptions)], labels)
     require(np.array_equal(exemplars.people, people[trust < 1]), "exemplars")
     neighbours = _neighbours(arrays, length, count) if "method.points" in arrays else None
-    return Channel(descriptor, people, scorer, tail, trust, exemplars, neighbours)
+    return Channel(descriptor, people, scorer, distribution, trust, exemplars, neighbours)
 
 
 def _neighbours(arrays: Arrays, length: int, people: int) -> Neighbours:
@@ -198,9 +200,9 @@ def _ascending(arrays: Arrays, name: str, limit: int) -> Integers:
     return values
 
 
-def _review(entry: Contents, photos: int, people: int) -> Review:
+def _diagnostics(entry: Contents, photos: int, people: int) -> Diagnostics:
     number = checks.number
-    return Review(
+    return Diagnostics(
         int(entry["shots"]),
         [
             (number(n, photos), None if p is None else number(p, people))

@@ -6,10 +6,10 @@ from itertools import count
 import numpy as np
 
 from facelda.io.sources.grouped import group_for, group_of, number_of, person_of, unnamed
+from facelda.parallel import Progress
 from facelda.recognition.grouping.clustering import cluster
 from facelda.recognition.grouping.crops import Crop
 from facelda.recognition.grouping.naming import names_for
-from facelda.recognition.intake import Progress
 from facelda.recognition.model import Model
 from facelda.subspace.arrays import blocks
 from facelda.subspace.neighbours import unit_rows

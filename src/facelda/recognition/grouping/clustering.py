@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
-from facelda.recognition.intake import Progress
+from facelda.parallel import Progress
 from facelda.recognition.samples import Mask
 from facelda.subspace.arrays import Floats, Integers, blocks, squared_norms
 

@@ -17,12 +17,12 @@ from facelda.io.sharing import retry_if_locked
 from facelda.io.sources.grouped import UNGROUPED, number_of
 from facelda.io.sources.listing import is_same_file, stamp_of
 from facelda.io.sources.litter import GROUP_STATE, is_litter
+from facelda.parallel import Progress
 from facelda.recognition.grouping import crops as files
 from facelda.recognition.grouping.arrangement import arranged, settled_groups, successors
 from facelda.recognition.grouping.crops import WAITING, Crop
 from facelda.recognition.grouping.ledger import Entry, Ledger, Stamp
 from facelda.recognition.grouping.reading import read_batches
-from facelda.recognition.intake import Progress
 from facelda.recognition.model import Model
 
 

@@ -15,7 +15,7 @@ from facelda.subspace.arrays import Integers
 
 
 @dataclass(frozen=True)
-class Review:
+class Diagnostics:
     """People and photos are given by their numbers in the model, so renaming changes nothing.
 
     Attributes:
@@ -45,7 +45,7 @@ class Review:
         return named / self.held_out if self.held_out else None
 
 
-def check_labels(gallery: Gallery, crop_sets: Sequence[Samples]) -> tuple[Review, Integers]:
+def check_labels(gallery: Gallery, crop_sets: Sequence[Samples]) -> tuple[Diagnostics, Integers]:
     """The findings that need no fit, and each photo's shot.
 
     A photo is judged in the descriptor that it is mainly compared in.
@@ -70,13 +70,13 @@ def check_labels(gallery: Gallery, crop_sets: Sequence[Samples]) -> tuple[Review
     suspects = [each for each in suspects if (labels[each.photo], each.resembles) not in twins]
     sound = np.bincount(np.delete(labels, [each.photo for each in suspects]), None, labels[-1] + 1)
     suspects = sorted((s for s in suspects if sound[labels[s.photo]]), key=lambda s: -s.strength)
-    review = Review(
+    diagnostics = Diagnostics(
         np.unique(np.stack([labels, shots]), axis=1).shape[1],
         [(each.photo, each.resembles) for each in suspects],
         _repeats(gallery.ids, labels.tolist()),
         lookalikes,
     )
-    return review, shots
+    return diagnostics, shots
 
 
 def _repeats(ids: list[str], labels: list[int]) -> list[tuple[int, int]]:
