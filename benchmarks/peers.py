@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from benchmarks.face_sets import DATA
-from facelda.faces.geometry import similarity
+from facelda.faces.geometry import placement
 from facelda.faces.landmarks import ARCFACE
 from facelda.io.images.read import read_image
 from facelda.io.weights import YUNET
@@ -72,8 +72,10 @@ def usual_recipe(path: Path) -> list[np.ndarray]:
     canvas[: fitted.shape[0], : fitted.shape[1]] = fitted
     rows, embeddings = detector.detect(canvas)[1], []
     for row in [] if rows is None else rows:
-        transform = similarity((row[4:14:2] + 1j * row[5:14:2]) / scale, ARCFACE)
-        face = cv2.warpAffine(image, transform[:2], (112, 112))
+        transform = placement(ARCFACE, (row[4:14:2] + 1j * row[5:14:2]) / scale)
+        face = cv2.warpAffine(
+            image, transform[:2], (112, 112), flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+        )
         blob = cv2.dnn.blobFromImage(face, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
         embeddings.append(session.run(None, {session.get_inputs()[0].name: blob})[0][0])
     return embeddings

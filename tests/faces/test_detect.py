@@ -41,6 +41,16 @@ def test_a_tilted_face_is_found_and_roughly_levelled(detector, faces, degrees):
     assert np.degrees(angle_of(transform)) == pytest.approx(-degrees, abs=12)
 
 
+@pytest.mark.parametrize("degrees", [-15, -8, 8, 15])
+def test_yunet_levels_a_slight_tilt_fully(yunet_weights, faces, degrees):
+    detector, shown = Finder("yunet", needs_landmarks=True).detector, []
+    turn = cv2.getRotationMatrix2D((170, 130), degrees, 1)
+    for photo in (grey(yale(faces, person)[0]) for person in range(1, 11)):
+        tilted = cv2.warpAffine(photo, turn, photo.shape[::-1], borderValue=255)
+        shown.append(angle_of(find(detector, photo)[0]) - angle_of(find(detector, tilted)[0]))
+    assert np.degrees(np.mean(shown)) == pytest.approx(degrees, rel=0.25)
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (1, 900), (900, 2), (30, 30), (480, 640)])
 def test_noise_of_any_shape_has_no_face(detector, shape):
     assert find(detector, np.random.default_rng(0).integers(0, 256, shape, np.uint8)) == []

@@ -28,6 +28,15 @@ def test_a_class_photo_is_searched_finely_enough(faces, weights):
     assert len(places) == 40
 
 
+def test_a_lone_face_of_twenty_pixels_is_found(weights):
+    found = 0
+    for own in lfw_32()[0].values():
+        photo = Image.new("RGB", (640, 480), "grey")
+        photo.paste(Image.open(own[0]).resize((55, 55)), (300, 200))
+        found += any(300 < x < 330 and width < 26 for x, _, width, _ in boxes_in(photo))
+    assert found >= 27
+
+
 def test_the_smallest_face_can_be_chosen(faces, weights, tmp_path):
     photo = Image.new("L", (4000, 1000), 255)
     photo.paste(Image.open(yale(faces, 1)[0]).resize((48, 36)), (200, 200))

@@ -11,16 +11,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import cv2
-import numpy as np
 
-from facelda.faces.geometry import (
-    Pixels,
-    Transform,
-    affine,
-    angle_of,
-    separation,
-    width_of,
-)
+from facelda.faces.geometry import Pixels, Transform, affine, area_of, separation, turn, width_of
 
 # Passes after the first gain 2 points on CFP, and on tilted LFW.
 MOST_PASSES, SETTLED_ANGLE, SETTLED_SIZE = 4, math.radians(10), 0.15
@@ -79,8 +71,8 @@ class Detector(ABC):
         for _ in range(MOST_PASSES):
             if (again := self._detect_at(pixels, guess)) is None:
                 break
-            found, change = again, np.linalg.solve(guess, again.transform)
-            if abs(angle_of(change)) < SETTLED_ANGLE and abs(width_of(change) - 1) < SETTLED_SIZE:
+            found, growth = again, width_of(again.transform) / width_of(guess) - 1
+            if abs(turn(guess, again.transform)) < SETTLED_ANGLE and abs(growth) < SETTLED_SIZE:
                 break
             guess = again.transform
         return found
@@ -93,7 +85,7 @@ class Detector(ABC):
                 face = self._judged(candidate, self._refined(pixels, candidate.transform))
                 if face and is_clear(face.outline, taken):
                     found.append(face)
-        return sorted(found, key=lambda each: -abs(np.linalg.det(each.outline)))
+        return sorted(found, key=lambda each: -area_of(each.outline))
 
     def _judged(self, candidate: Detection, refined: Detection | None) -> Detection | None:
         """The face, if both passes together make it one."""

@@ -11,11 +11,11 @@ import numpy as np
 from facelda.errors import ParameterError
 from facelda.faces.detector import Detection, Detector, finest
 from facelda.faces.face import Face, crop_of
-from facelda.faces.geometry import Box, Size, affine, separation
+from facelda.faces.geometry import Box, Size, affine, area_of, separation
 from facelda.faces.haar import Haar
 from facelda.faces.yunet import YuNet
 from facelda.io.images.read import Picture
-from facelda.io.weights import YUNET, is_present, locate, read_verified
+from facelda.io.weights import YUNET, is_present, locate, models_folder, read_verified
 
 DETECTORS = ("yunet", "haar", "none")
 
@@ -38,11 +38,11 @@ class Finder:
         name = self.name
         if name == "none":
             name = "yunet" if self.needs_landmarks else resolve_detector("auto")
-        return _haar() if name == "haar" else _yunet(locate(YUNET))
+        return _haar() if name == "haar" else _yunet(models_folder())
 
     @cached_property
     def aligner(self) -> Detector:
-        return _yunet(locate(YUNET)) if self.needs_landmarks else self.detector
+        return _yunet(models_folder()) if self.needs_landmarks else self.detector
 
     def faces(self, picture: Picture, smallest: float | None = None) -> list[Face]:
         """Largest first; `smallest` is a width in the photo's own pixels.
@@ -69,7 +69,7 @@ class Finder:
             return self.detector.find(pixels, self.detector.smallest(pixels))
         smallest *= pixels.shape[1] / picture.size[0]
         found = self.detector.find(pixels, max(smallest, finest(pixels)))
-        return [each for each in found if math.sqrt(np.linalg.det(each.outline)) >= smallest]
+        return [each for each in found if math.sqrt(area_of(each.outline)) >= smallest]
 
     def face_at(self, picture: Picture, detection: Detection) -> Face:
         return Face.at(picture, self._aligned(picture, detection))
@@ -105,8 +105,9 @@ _haar = cache(Haar)
 
 
 @cache
-def _yunet(path: Path) -> YuNet:
-    return YuNet(read_verified(path, YUNET))
+def _yunet(folder: Path) -> YuNet:
+    """One for each weights folder, so that no photo waits for the disk."""
+    return YuNet(read_verified(locate(YUNET), YUNET))
 
 
 def resolve_detector(name: str) -> str:

@@ -37,13 +37,13 @@ def from_patch(region: Transform, side: int) -> Transform:
     return region @ affine(-0.5, -0.5, 1 / side, 1 / side)
 
 
-def similarity(points: Sequence[complex], targets: Sequence[complex]) -> Transform:
-    """The least-squares similarity that takes points to targets, both given as x + iy."""
+def placement(template: Sequence[complex], points: Sequence[complex]) -> Transform:
+    """The inverse of the least-squares similarity from points to a template, both as x + iy."""
     middle = sum(points) / len(points)
     centred = [point - middle for point in points]
-    axis = sum(point.conjugate() * target for point, target in zip(centred, targets, strict=True))
-    axis = axis / sum(abs(point) ** 2 for point in centred) if axis else 1  # or they coincide
-    shift = sum(targets) / len(targets) - axis * middle
+    fit = sum(point.conjugate() * target for point, target in zip(centred, template, strict=True))
+    axis = sum(abs(point) ** 2 for point in centred) / fit if fit else 1  # or they coincide
+    shift = middle - axis * sum(template) / len(template)
     return affine(shift.real, shift.imag, abs(axis), abs(axis), cmath.phase(axis))
 
 
@@ -53,6 +53,16 @@ def width_of(transform: Transform) -> float:
 
 def angle_of(transform: Transform) -> float:
     return math.atan2(transform[1, 0], transform[0, 0])
+
+
+def turn(transform: Transform, other: Transform) -> float:
+    """The angle from one face to another, from -π to π."""
+    return math.remainder(angle_of(other) - angle_of(transform), math.tau)
+
+
+def area_of(region: Transform) -> float:
+    (a, b, _), (c, d, _), _ = region.tolist()
+    return float(abs(a * d - b * c))
 
 
 def separation(transform: Transform, other: Transform) -> float:
@@ -117,5 +127,5 @@ def brightened(pixels: Pixels) -> Pixels:
     mean = max(sum(cv2.mean(middle)) / (1 if pixels.ndim == 2 else 3), 1) / 255
     if mean >= DARK:
         return pixels
-    levels = 255 * np.linspace(0, 1, 256) ** (math.log(DARK) / math.log(mean))
+    levels = 255 * (np.arange(256) / 255) ** (math.log(DARK) / math.log(mean))
     return cv2.LUT(pixels, levels.round().astype(np.uint8))

@@ -69,7 +69,7 @@ class Haar(Detector):
         if found.confidence >= SURE or 2 * width_of(found.transform) > min(pixels.shape[:2]):
             return True
         guesses = (found.transform @ affine(0, 0, 1, 1, tilt) for tilt in TILTS)
-        return 2 in accumulate(int(self.near(pixels, each) is not None) for each in guesses)
+        return 2 in accumulate(int(self._detect_at(pixels, each) is not None) for each in guesses)
 
     def _scan(self, pixels: Pixels, smallest: float, finely: bool = False) -> list[Detection]:
         # Up to twice its window the cascade steps by two pixels, and from there by one.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facelda.faces.detector import Detection
-from facelda.faces.geometry import Transform, affine, similarity
+from facelda.faces.geometry import Transform, affine, placement
 
 # The eyes, the tip of the nose and the corners of the mouth in ArcFace's 112 × 112 input.
 ARCFACE = np.array([38.29 + 51.7j, 73.53 + 51.5j, 56.03 + 71.74j, 41.55 + 92.37j, 70.73 + 92.2j])
@@ -34,7 +34,7 @@ class Landmarked(NamedTuple):
         return Landmarked(centre, self.size, [points[n] for n in MIRRORED], self.confidence)
 
     def detection(self, to_picture: Transform) -> Detection:
-        transform = np.linalg.inv(similarity(self.landmarks, LANDMARKS))
+        transform = placement(LANDMARKS, self.landmarks)
         outline = affine(self.centre.real, self.centre.imag, self.size.real, self.size.imag)
         return Detection(to_picture @ transform, to_picture @ outline, self.confidence)
 

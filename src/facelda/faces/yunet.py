@@ -12,11 +12,11 @@ from facelda.faces.geometry import (
     Pixels,
     Transform,
     affine,
-    angle_of,
     brightened,
     from_patch,
     sample,
     separation,
+    turn,
     width_of,
 )
 from facelda.faces.landmarks import Landmarked
@@ -33,7 +33,8 @@ ROLL_GAIN = 2.5  # landmarks show a third of a roll; texture names 5 points more
 
 # Confidences.
 HINT, FIRM = 0.3, 0.8  # zooming in between these finds 6 more in 100 small faces on WIDER
-FAINT, FAINT_AREA = 0.1, 75_000  # one fainter hint for so many pixels: 8 more in 100 lone faces
+# One fainter hint for so many pixels finds 8 more in 100 lone faces. Only a tiny face is so faint.
+FAINT, FAINT_AREA, TINY = 0.1, 75_000, 16
 LEAST, CONFIRMED = 0.5, 0.68  # for each pass, and for the mean of both
 CLEAR, SURE = 0.885, 0.915  # turning a face between these gains 15 points on upside-down LFW
 WORSE = 0.02  # a second pass less sure by this is dropped: 2 points on CFP, India and CMU
@@ -92,9 +93,10 @@ class YuNet(Detector):
             copy, back = working_copy(copy, scale, 16 * (short < PADDED), cv2.BORDER_CONSTANT)
             to_picture = to_picture @ back
             rows = sorted(self._detect(copy), key=lambda row: -row.confidence)
-            count = math.prod(copy.shape[:2]) // FAINT_AREA
-            count += sum(row.confidence >= HINT for row in rows)
-            hints += [row.detection(to_picture) for row in rows[:count]]
+            faint = [row for row in rows if row.confidence < HINT and row.size.real < TINY]
+            rows = [row for row in rows if row.confidence >= HINT]
+            rows += faint[: math.prod(copy.shape[:2]) // FAINT_AREA]
+            hints += [row.detection(to_picture) for row in rows]
             if short <= LARGEST:
                 break
             scale = 1 / 4
@@ -129,10 +131,8 @@ class YuNet(Detector):
         if not rows:
             return None
         found = Landmarked.mean(rows).detection(from_patch(region, PATCH))
-        roll = angle_of(np.linalg.solve(guess, found.transform))
-        return replace(
-            found, transform=found.transform @ affine(0, 0, 1, 1, (ROLL_GAIN - 1) * roll)
-        )
+        more = (ROLL_GAIN - 1) * turn(guess, found.transform)
+        return replace(found, transform=found.transform @ affine(0, 0, 1, 1, more))
 
     def _detect(self, pixels: Pixels) -> list[Landmarked]:
         code = cv2.COLOR_GRAY2BGR if pixels.ndim == 2 else cv2.COLOR_RGB2BGR
