@@ -46,6 +46,15 @@ def test_neither_is_taken_of_two_who_are_in_every_photo(albums, weights, feature
     assert [each.path for each in raised.value.skipped] == ["image 1", "image 2", "image 3"]
 
 
+def test_a_distant_subject_is_seen_beside_a_slightly_larger_bystander(albums, weights):
+    photo = Image.new("RGB", (3000, 2000), "grey")
+    for path, side, x in ((albums[1][0], 300, 500), (albums[0][3], 190, 2000)):
+        photo.paste(Image.open(path).crop((45, 40, 205, 200)).resize((side, side)), (x, 800))
+    recognizer = Recognizer.train([*albums[0][:3], photo], ["A"] * 4)
+    [taken] = [each for each in recognizer.model.photos if each.origin == "image 4"]
+    assert taken.box[0] > 2000
+
+
 def test_a_face_is_chosen_by_its_number_or_its_box(albums, weights, tmp_path):
     photo, recognizer = together(albums[0][0], albums[1][0]), Recognizer()
     boxes = [match.box for match in recognizer.identify(photo)]

@@ -45,15 +45,14 @@ class Intake:
 
 
 def subjects_search(settings: Settings) -> Search:
-    """For training. Small faces are sought only where there is no large one."""
+    """For training. Small faces are sought unless one face is twice as wide as any of them."""
     finder = settings.finder
 
     def search(picture: Picture) -> list[Face]:
         usual = finder.detector.smallest(picture.pixels) / min(picture.pixels.shape[:2])
-        large = usual < SMALLEST_SUBJECT / 2 and finder.faces(
-            picture, SMALLEST_SUBJECT * min(picture.size)
-        )
-        return large or finder.faces(picture)
+        least = SMALLEST_SUBJECT * min(picture.size)
+        large = finder.faces(picture, least) if usual < SMALLEST_SUBJECT else []
+        return large if large and large[0].box[2] >= 2 * least else finder.faces(picture)
 
     return search
 
