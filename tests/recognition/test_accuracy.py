@@ -37,7 +37,7 @@ def test_the_nearest_person_is_right(tool, face_set, k, repeats, floor):
         *(("texture, YuNet", "yale", people, 5, 2, 60, 2) for people in (1, 2, 3)),
         ("texture, Haar", "orl", 1, 1, 5, 20, 2),
         ("texture, Haar", "orl", 20, 1, 3, 40, 2),
-        ("texture, Haar", "lfw", 32, 4, 4, 37, 1.5),  # OpenCV 5 names 48, and OpenCV 4 names 39
+        ("texture, Haar", "lfw", 32, 4, 4, 44, 1.5),
         ("deep", "lfw", 32, 4, 1, 92, 1.5),
     ],
 )

@@ -66,6 +66,14 @@ def test_verify_is_identify_with_the_other_photo_enrolled(faces, features, album
     )
 
 
+def test_a_score_does_not_depend_on_the_rest_of_the_batch(faces, orl_model):
+    assert 0 < orl_model.model.matcher.crops[0].channel.trust.min() < 1  # so photos are scored
+    paths = [orl(faces, person)[7] for person in range(1, 41)]
+    for path, [together] in zip(paths, orl_model.identify_many(paths, top=20), strict=True):
+        [alone] = orl_model.identify(path, top=20)
+        assert dict(together.candidates) == pytest.approx(dict(alone.candidates), abs=0.01)
+
+
 def test_enrolling_someone_never_changes_how_others_are_seen(faces):
     albums = {f.name: sorted(f.iterdir()) for f in sorted((faces / "yaleb").iterdir())[:4]}
     paths, names = labelled(albums)

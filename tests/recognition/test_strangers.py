@@ -11,7 +11,9 @@ from benchmarks.face_sets import lfw_32
 from benchmarks.memo import remembering
 from benchmarks.strangers import degraded
 from facelda import ParameterError, Recognizer
+from facelda.recognition import scorer
 from facelda.recognition.calibration import ImpostorDistribution
+from facelda.subspace.ridge import RidgedScatter
 from tests.helpers import grey, labelled, names_in, next_frame, orl, yale
 
 
@@ -88,6 +90,32 @@ def test_hundreds_of_people(faces, yunet_weights):
     assert (
         share_named(recognizer, [p for f in folders[1::2] for p in sorted(f.iterdir())[:2]]) <= 0.02
     )
+
+
+@pytest.mark.parametrize("people", [4, 5])
+def test_the_smallest_galleries_that_calibrate_themselves(faces, yunet_weights, people):
+    albums, rng = list(lfw_32()[0].values()), np.random.default_rng(people)
+    strangers, shares = sorted((faces / "lfw").glob("*/*_0001.jpg"))[::3], []
+    with remembering():
+        for _ in range(12):
+            chosen = {str(n): albums[n][:3] for n in rng.permutation(len(albums))[:people]}
+            folders = {own[0].parent for own in chosen.values()}
+            others = [path for path in strangers if path.parent not in folders]
+            shares.append(share_named(Recognizer.train(*labelled(chosen)), others))
+    assert np.mean(shares) <= 0.02
+
+
+def test_no_fold_learns_from_more_than_the_model_does(faces, monkeypatch):
+    sizes = []
+
+    def counted(residuals, ridge):
+        sizes.append(len(residuals) // 2)
+        return RidgedScatter(residuals, ridge)
+
+    monkeypatch.setattr(scorer, "MOST_ENTRIES", 40 * 2 * 4120)  # the views of 40 photos
+    monkeypatch.setattr(scorer, "RidgedScatter", counted)
+    Recognizer.train(*labelled({f"s{n}": orl(faces, n)[:5] for n in range(1, 11)}))
+    assert max(sizes) == 25 > min(sizes)
 
 
 def test_strangers_from_other_cameras(faces, orl_model, yale_model, strangers):

@@ -42,6 +42,12 @@ def test_the_copy_is_private_complete_and_annotated(yunet, two_people, tmp_path)
     assert all(map(is_private, (output, log)))
 
 
+def test_a_frame_can_be_drawn_on(yunet, two_people, tmp_path):
+    for source, fps in ((save(tmp_path / "in.mp4", two_people), None), (two_people, 15)):
+        for frame in watch(yunet, source, **({"fps": fps} if fps else {})):
+            assert frame.pixels.flags.writeable
+
+
 def test_a_visit_is_on_disk_while_the_watch_goes_on(yunet, heads, tmp_path):
     log, told = tmp_path / "log.csv", []
     frames = film([Actor(heads["Ada"], 0, 1)], 5, fps=5)

@@ -19,11 +19,11 @@ from facelda.subspace.neighbours import unit_rows
 from facelda.subspace.similarity import log_cosine
 
 LEVEL_SCORE = 2  # a descriptor's impostor levels are those of 1%
-TAIL_SIZES = 40, 800  # the highest fifth of the impostors; 24 alone name 4 points fewer on LFW-32
+TAIL_SIZES = 40, 800  # the highest fifth; a fixed 40 names 6 points fewer on LFW-32
 FEW_IMPOSTORS = 8  # deviations over their count; 4 people of LFW otherwise pass 2.5%, and not 0.6%
 # Margins, in deviations over the root of the number of people, for hard and for easy galleries.
 # Folds have fewer photos and overstate the tail: 7 points named on LFW-32.
-# The caution brings the strangers who are named on blurred ORL from 4% to 2%.
+# Without the caution, one lamp of Yale B passes 3.8% of strangers with deep, and not 1%.
 EASES, MARGINS = (0.5, 2.3), (-1, 2.5)
 
 

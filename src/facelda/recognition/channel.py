@@ -97,7 +97,7 @@ class Channel:
 
         def uncalibrated(kept: Samples) -> "Channel":
             own = trust[np.searchsorted(samples.people, kept.people)]
-            scorer, exemplars = Scorer.fit(kept, tuning, count), kept.where(own[kept.classes] < 1)
+            scorer, exemplars = Scorer.fit(kept, tuning, samples), kept.where(own[kept.classes] < 1)
             channel = cls(descriptor, kept.people, scorer, UNCALIBRATED, own, exemplars)
             return channel.ranked_by(method, kept)
 

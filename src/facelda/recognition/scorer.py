@@ -50,10 +50,10 @@ class Scorer:
     directions: Floats
 
     @classmethod
-    def fit(cls, samples: Samples, tuning: Tuning, people: int) -> "Scorer":
-        """`people` counts the whole gallery, of which the samples may be a fold."""
+    def fit(cls, samples: Samples, tuning: Tuning, gallery: Samples) -> "Scorer":
+        """The samples may be a fold of the gallery, and are then thinned and weighted as it is."""
         means, length = samples.means, samples.vectors.shape[2]
-        some = _bounded(samples.vectors)
+        some = _bounded(gallery.vectors)
         views = samples.vectors[some] / samples.lengths[some, :, None]
         views -= means[samples.classes[some], None]
         residuals = views.reshape(-1, length)
@@ -72,7 +72,7 @@ class Scorer:
         axes = ridge_lda(within, means[_bounded(means)], EVENNESS, MOST_AXES)
         # Cosines among few axes are large by chance, which would also bias cross-validation.
         weight = tuning.lda_weight * math.sqrt((len(means) - 1) / (len(means) + CROWD))
-        weight *= min(max(people - 2, 0) / FULL_WEIGHT_AT, 1)
+        weight *= min(max(len(gallery.people) - 2, 0) / FULL_WEIGHT_AT, 1)
         directions = weight * unit_rows(means @ axes)
         return cls(weights, factor, templates, axes, middle, directions)
 
