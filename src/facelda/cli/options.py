@@ -78,7 +78,7 @@ smallest_face = click.option(
     "--smallest-face",
     metavar="PIXELS",
     type=COUNT,
-    help="By default 20, or an 80th of the photo's longer side if that is more.",
+    help="By default 24, or an 80th of the photo's longer side if that is more.",
 )
 seed = click.option(
     "--seed",
