@@ -10,6 +10,8 @@ import facelda
 from benchmarks.face_sets import lfw_32
 from facelda import Recognizer
 from facelda.experiments.answers import answer
+from facelda.recognition import pipeline
+from facelda.recognition.probes import Probe
 from facelda.web.served import ServedModel
 from tests.helpers import grey, labelled, names_in, orl, yale
 
@@ -64,6 +66,16 @@ def test_verify_is_identify_with_the_other_photo_enrolled(faces, features, album
     assert Recognizer(features=features).verify(one, other).score == pytest.approx(
         np.mean(scores), abs=0.02
     )
+
+
+@pytest.mark.parametrize("album_of", [orl, yale])
+def test_many_pairs_at_once_score_as_each_alone(faces, features, album_of):
+    paths, recognizer = [album_of(faces, n)[n] for n in range(1, 6)], Recognizer(features=features)
+    model = recognizer.model
+    probes = [Probe.of(pipeline.faces_in(model, pipeline.read(path))[0]) for path in paths]
+    alone = [[recognizer.verify(one, other).score for other in paths[3:]] for one in paths[:3]]
+    together = pipeline.verify(model.settings.features, probes[:3], probes[3:])
+    assert together == pytest.approx(np.array(alone), abs=0.01)
 
 
 def test_a_score_does_not_depend_on_the_rest_of_the_batch(faces, orl_model):

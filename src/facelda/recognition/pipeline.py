@@ -22,7 +22,7 @@ from facelda.recognition.calibration import pair_scores, threshold_for
 from facelda.recognition.channel import Comparison
 from facelda.recognition.matches import Match
 from facelda.recognition.model import Model
-from facelda.recognition.probes import Probe, rows_of
+from facelda.recognition.probes import Probe, as_enrolled, rows_of
 from facelda.recognition.samples import Samples
 from facelda.subspace.arrays import Floats
 from facelda.subspace.checks import check_count
@@ -108,19 +108,19 @@ def identify(model: Model, faces: Sequence[Face], top: int) -> list[Match]:
     return matches(model, list(map(Probe.of, faces)), top)
 
 
-def pair_score(features: Features, probe: Probe, other: Probe) -> float:
-    """That two faces are one person: the mean of their scores, each with the other enrolled."""
-    are_crops = not features.is_network and are_alike(probe.crop, other.crop)
-    descriptor = features.whole if are_crops else features.aligned
-    one, two = probe.enrolled(descriptor), other.enrolled(descriptor)
-    scores = pair_scores(one.rows, two, descriptor) + pair_scores(two.rows, one, descriptor)
-    return float(scores[0, 0]) / 2
+def verify(features: Features, some: Sequence[Probe], others: Sequence[Probe]) -> Floats:
+    """That two faces are one person (some, others): the mean of each one's score for the other."""
+    are_crops = all(are_alike(probe.crop, other.crop) for probe in some for other in others)
+    descriptor = features.whole if are_crops and not features.is_network else features.aligned
+    both = as_enrolled([*some, *others], descriptor)
+    one, two = both[: len(some)], both[len(some) :]
+    return (pair_scores(one.rows, two, descriptor) + pair_scores(two.rows, one, descriptor).T) / 2
 
 
-def frame_pair_scores(features: Features, some: Sequence[Probe], others: Sequence[Probe]) -> Floats:
-    """Each `pair_score` (some, others), without the mirror images that double a network's work."""
+def verify_in_video(features: Features, some: Sequence[Probe], others: Sequence[Probe]) -> Floats:
+    """The same, without the mirror images that double a network's work."""
     if not features.is_network:
-        return np.array([[pair_score(features, one, other) for other in others] for one in some])
+        return verify(features, some, others)
     descriptor, numbers = features.aligned, np.arange(len(others))
     rows = rows_of(others, descriptor)
     gallery = Samples(numbers, numbers, rows[:, None], descriptor.probe_levels(rows))

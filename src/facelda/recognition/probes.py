@@ -8,7 +8,7 @@ import numpy as np
 from facelda.descriptors.descriptor import Descriptor
 from facelda.faces.crops import Crop
 from facelda.faces.face import Face
-from facelda.recognition.photos import descriptions, samples_of
+from facelda.recognition.photos import Description, descriptions, samples_of
 from facelda.recognition.samples import Samples
 from facelda.subspace.arrays import Floats
 
@@ -21,19 +21,11 @@ class Probe:
     crop: Crop | None
     rows: dict[Descriptor, Floats] = field(default_factory=dict)
     unseen: dict[Descriptor, Floats | None] = field(default_factory=dict)
-    _samples: dict[Descriptor, Samples] = field(default_factory=dict)
+    descriptions: dict[Descriptor, Description] = field(default_factory=dict)
 
     @classmethod
     def of(cls, face: Face) -> "Probe":
         return cls(face, face.crop)
-
-    def enrolled(self, descriptor: Descriptor) -> Samples:
-        """As a gallery of one photo."""
-        if descriptor not in self._samples:
-            assert self.face
-            own = descriptions([self.face], rows_of([self], descriptor), descriptor)
-            self._samples[descriptor] = samples_of(own, np.zeros(1, int))
-        return self._samples[descriptor]
 
 
 def rows_of(probes: Sequence[Probe], descriptor: Descriptor) -> Floats:
@@ -43,6 +35,16 @@ def rows_of(probes: Sequence[Probe], descriptor: Descriptor) -> Floats:
         for probe, row in zip(waiting, rows, strict=True):
             probe.rows[descriptor] = row
     return np.array([probe.rows[descriptor] for probe in probes])
+
+
+def as_enrolled(probes: Sequence[Probe], descriptor: Descriptor) -> Samples:
+    """As a gallery, in which each is a person with one photo."""
+    if waiting := [probe for probe in probes if descriptor not in probe.descriptions]:
+        faces = [probe.face for probe in waiting if probe.face]
+        described = descriptions(faces, rows_of(waiting, descriptor), descriptor)
+        for probe, description in zip(waiting, described, strict=True):
+            probe.descriptions[descriptor] = description
+    return samples_of([probe.descriptions[descriptor] for probe in probes], np.arange(len(probes)))
 
 
 def unseen_of(probes: Sequence[Probe], descriptor: Descriptor) -> Floats | float:

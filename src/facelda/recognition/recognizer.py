@@ -192,8 +192,8 @@ class Recognizer:
     def verify(self, image: ImageLike, other: ImageLike) -> Verification:
         """Whether the largest faces of two photos are one person. Nobody need be enrolled."""
         model = self.model.ready()
-        probes = _main_face(model, image, 1), _main_face(model, other, 2)
-        score = pipeline.pair_score(model.settings.features, *probes)
+        probes = [_main_face(model, image, 1)], [_main_face(model, other, 2)]
+        score = float(pipeline.verify(model.settings.features, *probes).item())
         return Verification(is_accepted(score, self.threshold), score)
 
     def enroll(

@@ -13,7 +13,11 @@ from facelda.io.files import private_file
 
 H264, MOTION_JPEG = ("libx264", "yuv420p"), ("mjpeg", "yuvj420p")
 CODECS = {".mp4": H264, ".m4v": H264, ".mov": H264, ".mkv": H264, ".avi": MOTION_JPEG}
-OPTIONS = {H264: {"preset": "superfast"}, MOTION_JPEG: {"qmin": "4", "qmax": "4"}}
+OPTIONS = {
+    # About half the time of the next preset. Its two cheap tools keep the file as small.
+    H264: {"preset": "ultrafast", "crf": "25", "x264-params": "cabac=1:deblock=0,0"},
+    MOTION_JPEG: {"qmin": "4", "qmax": "4"},
+}
 TICK = Fraction(1, 90_000)  # seconds
 LONGEST_FREEZE = 5.0  # seconds for which a frame may stand in for missing ones
 BT601 = 6  # FFmpeg's number for the colours that it converts to; untagged, browsers guess

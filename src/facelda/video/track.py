@@ -24,7 +24,7 @@ REMEMBER_EVERY, MOST_REMEMBERED = 0.4, 8  # seconds; observations
 def pair_scores(model: Model, some: Sequence[Observation], others: Sequence[Observation]) -> Floats:
     """The score that each pair is one person, on `verify`'s scale: (some, others)."""
     probes = ([each.probe for each in own] for own in (some, others))
-    return pipeline.frame_pair_scores(model.settings.features, *probes)
+    return pipeline.verify_in_video(model.settings.features, *probes)
 
 
 def quality(model: Model, observation: Observation) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from facelda.faces.face import Face
 from facelda.io.images.jpeg import jpeg
 from facelda.recognition import pipeline
 from facelda.recognition.photos import Photo
-from facelda.recognition.probes import Probe
+from facelda.recognition.probes import Probe, as_enrolled
 from facelda.recognition.recognizer import Recognizer
 from facelda.subspace.neighbours import unit_rows
 from facelda.web.schemas import Offer, Offers
@@ -37,7 +37,7 @@ async def faces(workers: AppWorkers, upload: Uploaded) -> Offers:
 def _offer(recognizer: Recognizer, face: Face) -> Offer:
     model, probe = recognizer.model, Probe.of(face)
     descriptor = model.settings.features.aligned
-    sample = probe.enrolled(descriptor)
+    sample = as_enrolled([probe], descriptor)
     return Offer(
         name=pipeline.matches(model, [probe], top=1)[0].name,
         box=face.box,

@@ -14,7 +14,7 @@ from facelda.recognition.model import Model
 from facelda.recognition.probes import Probe
 
 MOST_PROBES = 10  # faces of a group
-CHANCES_WEIGHT = 0.5  # of 5,571 strangers' faces in LFW, it names none in place of 41
+CHANCES_WEIGHT = 0.5  # of 5,571 strangers' faces in LFW, it names none in place of 5
 
 Naming = tuple[float, str]  # a score, and the person
 
