@@ -14,10 +14,10 @@ _found, _embedded = {}, {}
 def remembering():
     find, embed = Detector.find, Network._embed
 
-    def find_once(detector, pixels, smallest, **options):
-        key = type(detector), hashlib.sha1(pixels.tobytes()).digest(), smallest, *options.items()
+    def find_once(detector, pixels, smallest):
+        key = type(detector), hashlib.sha1(pixels.tobytes()).digest(), smallest
         if key not in _found:
-            _found[key] = find(detector, pixels, smallest, **options)
+            _found[key] = find(detector, pixels, smallest)
         return _found[key]
 
     def embed_once(network, view):

@@ -49,16 +49,17 @@ class Detector(ABC):
     def smallest(self, pixels: Pixels) -> float:
         """The width of the narrowest face that is sought by default."""
 
-    def find(self, pixels: Pixels, smallest: float, *, persist: bool = True) -> list[Detection]:
+    def find(self, pixels: Pixels, smallest: float) -> list[Detection]:
         """The faces about `smallest` pixels wide or more, largest first.
 
-        With `persist`, a picture that shows no clear face is searched again, also on its sides
-        and upside down.
+        A picture that shows no clear face is searched again, also on its sides and upside down.
         """
+        return self._persist(pixels, smallest, self._scan(pixels, smallest))
+
+    def find_new(self, pixels: Pixels, smallest: float, known: list[Transform]) -> list[Detection]:
+        """The same in one scan, as for a video's frame, and without the faces that are known."""
         candidates = self._scan(pixels, smallest)
-        if not persist:
-            return self._confirmed(pixels, candidates)
-        return self._persist(pixels, smallest, candidates)
+        return self._confirmed(pixels, [c for c in candidates if is_clear(c.transform, known)])
 
     def near(self, pixels: Pixels, guess: Transform) -> Detection | None:
         """The face at about this place, size and angle, if there is one."""

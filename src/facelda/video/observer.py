@@ -48,7 +48,7 @@ def observe(
     for guess in guesses:
         if is_clear(guess, taken):
             add(finder.detector.near(picture.pixels, guess))
-    for detection in scanner.scan(finder.detector, picture, time):
+    for detection in scanner.scan(finder.detector, picture, time, taken):
         add(detection)
     return found
 

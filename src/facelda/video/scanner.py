@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facelda.faces.detector import Detection, Detector, finest
-from facelda.faces.geometry import Pixels, affine, grey, resized
+from facelda.faces.geometry import Pixels, Transform, affine, grey, resized
 from facelda.io.images.read import Picture
 
 SMALLEST_SHARE = 1 / 15  # of a frame's shorter side
@@ -35,8 +35,10 @@ class Scanner:
         self._sizes = cycle(SIZES)
         self._scanned: dict[int, _Scanned] = {}
 
-    def scan(self, detector: Detector, picture: Picture, time: float) -> list[Detection]:
-        """Faces in the part of the frame that has changed; none unless a scan is due."""
+    def scan(
+        self, detector: Detector, picture: Picture, time: float, known: list[Transform]
+    ) -> list[Detection]:
+        """New faces in the part of the frame that has changed; none unless a scan is due."""
         if abs(time - self._time) < SCAN_EVERY:
             return []
         self._time, size, pixels = time, next(self._sizes), picture.pixels
@@ -46,7 +48,8 @@ class Scanner:
         if left == right:
             return []
         least = finest(pixels) if self._smallest_face else detector.smallest(pixels)
-        found = detector.find(pixels[:, left:right], max(smallest, least), persist=False)
+        known = [affine(-left, 0, 1, 1) @ each for each in known]
+        found = detector.find_new(pixels[:, left:right], max(smallest, least), known)
         return [each.moved(affine(left, 0, 1, 1)) for each in found]
 
     def _changed_columns(self, pixels: Pixels, size: int, time: float) -> tuple[int, int]:
