@@ -126,9 +126,10 @@ def run_load(
 def overhead_rows(link: str, model: Path, portrait: Path) -> Iterator[list[str]]:
     recognizer = Recognizer.load(model)
     form_kind = f"multipart/form-data; boundary={BOUNDARY}"
+    # Made first, as the server closes a connection that is idle for five seconds.
+    photos = {size: _photo(portrait, *size) for size in ((250, 250), (1280, 720), (4000, 3000))}
     with closing(Client(link)) as client:
-        for width, height in (250, 250), (1280, 720), (4000, 3000):
-            photo = _photo(portrait, width, height)
+        for (width, height), photo in photos.items():
             direct, bare, form = _milliseconds(
                 partial(recognizer.identify, photo),
                 partial(_answered, client, photo, "image/jpeg"),
