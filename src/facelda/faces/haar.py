@@ -69,7 +69,8 @@ class Haar(Detector):
         if found.confidence >= SURE or 2 * width_of(found.transform) > min(pixels.shape[:2]):
             return True
         guesses = (found.transform @ affine(0, 0, 1, 1, tilt) for tilt in TILTS)
-        return 2 in accumulate(int(self._detect_at(pixels, each) is not None) for each in guesses)
+        recurs = (self._detect_at(pixels, each, LEAST_VOTES) is not None for each in guesses)
+        return 2 in accumulate(map(int, recurs))
 
     def _scan(self, pixels: Pixels, smallest: float, finely: bool = False) -> list[Detection]:
         # Up to twice its window the cascade steps by two pixels, and from there by one.
@@ -101,11 +102,13 @@ class Haar(Detector):
             candidates += [each.moved(from_patch(region, side)) for each in found]
         return candidates
 
-    def _detect_at(self, pixels: Pixels, guess: Transform) -> Detection | None:
+    def _detect_at(
+        self, pixels: Pixels, guess: Transform, enough: int = 2 * LEAST_VOTES
+    ) -> Detection | None:
         region = guess @ affine(0, 0, PATCH_SPAN, PATCH_SPAN)
         patch = brightened(grey(sample(pixels, region, PATCH)))
         votes = self._votes(patch)
-        if 0 < len(votes) < 2 * LEAST_VOTES:  # 11 more faces in 100 on Yale B
+        if 0 < len(votes) < enough:  # the mirror image finds 11 more faces in 100 on Yale B
             votes = np.vstack([votes, self._votes(cv2.flip(patch, 1)) * (-1, 1, 1)])
         if len(votes) < LEAST_VOTES:
             return None
