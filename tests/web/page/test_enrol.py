@@ -166,14 +166,14 @@ def test_a_reload_asks_only_while_photos_wait(user, lfw):
 
 def test_a_later_photo_or_the_user_vouches_for_one_that_is_unlike_the_first(user, lfw):
     page = user.open("Enrol")
-    user.choose("#enrol-file", *lfw("Ben", 1, 2))
+    user.choose("#enrol-file", *lfw("Ben", 1, 8))
     user.sees("#enrol-tray", "Same person?")
-    user.choose("#enrol-file", *lfw("Ben", 3, 4))
+    user.choose("#enrol-file", *lfw("Ben", 7, 4))  # only 7 is like 8
     user.sees("#enrol-count", "4 photos to enrol")
     expect(page.locator("#enrol-tray .flag")).to_have_count(0)
 
     # Without that photo, Confirm answers for the odd tile and leaves the others alone.
-    user.button("Leave out Andy_Roddick_0003.jpg").dblclick()  # which removes one tile
+    user.button("Leave out Andy_Roddick_0007.jpg").dblclick()  # which removes one tile
     user.sees("#enrol-count", "3 photos to enrol")
     user.button("Confirm").press("Enter")
     expect(page.locator("#enrol-tray .flag")).to_have_count(0)
