@@ -5,19 +5,20 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from facelda.descriptors.network import Network
-from facelda.faces.detector import Detector
+from facelda.faces.haar import Haar
+from facelda.faces.yunet import YuNet
 
 _found, _embedded = {}, {}
 
 
 @contextmanager
 def remembering():
-    find, embed = Detector.find, Network._embed
+    finds, embed = {Haar: Haar.find, YuNet: YuNet.find}, Network._embed
 
     def find_once(detector, pixels, smallest):
         key = type(detector), hashlib.sha1(pixels.tobytes()).digest(), smallest
         if key not in _found:
-            _found[key] = find(detector, pixels, smallest)
+            _found[key] = finds[type(detector)](detector, pixels, smallest)
         return _found[key]
 
     def embed_once(network, view):
@@ -26,5 +27,9 @@ def remembering():
             _embedded[key] = embed(network, view)
         return _embedded[key]
 
-    with patch.object(Detector, "find", find_once), patch.object(Network, "_embed", embed_once):
+    with (
+        patch.object(Haar, "find", find_once),
+        patch.object(YuNet, "find", find_once),
+        patch.object(Network, "_embed", embed_once),
+    ):
         yield

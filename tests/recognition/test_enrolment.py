@@ -16,11 +16,15 @@ def albums(faces):
     return list(lfw_32()[0].values())
 
 
+def head(path, side):
+    return Image.open(path).crop((45, 40, 205, 200)).resize((side, side))
+
+
 def together(large, small):
     """One person large in the middle, and another small at the side."""
     photo = Image.new("RGB", (760, 440), "grey")
-    for path, side, corner in ((large, 400, (160, 20)), (small, 150, (590, 150))):
-        photo.paste(Image.open(path).crop((45, 40, 205, 200)).resize((side, side)), corner)
+    photo.paste(head(large, 400), (160, 20))
+    photo.paste(head(small, 150), (590, 150))
     return photo
 
 
@@ -48,8 +52,8 @@ def test_neither_is_taken_of_two_who_are_in_every_photo(albums, weights, feature
 
 def test_a_distant_subject_is_seen_beside_a_slightly_larger_bystander(albums, weights):
     photo = Image.new("RGB", (3000, 2000), "grey")
-    for path, side, x in ((albums[1][0], 300, 500), (albums[0][3], 190, 2000)):
-        photo.paste(Image.open(path).crop((45, 40, 205, 200)).resize((side, side)), (x, 800))
+    photo.paste(head(albums[1][0], 300), (500, 800))
+    photo.paste(head(albums[0][3], 190), (2000, 800))
     recognizer = Recognizer.train([*albums[0][:3], photo], ["A"] * 4)
     [taken] = [each for each in recognizer.model.photos if each.origin == "image 4"]
     assert taken.box[0] > 2000

@@ -43,8 +43,8 @@ def test_the_copy_is_private_complete_and_annotated(yunet, two_people, tmp_path)
 
 
 def test_a_frame_can_be_drawn_on(yunet, two_people, tmp_path):
-    for source, fps in ((save(tmp_path / "in.mp4", two_people), None), (two_people, 15)):
-        for frame in watch(yunet, source, **({"fps": fps} if fps else {})):
+    for source in (save(tmp_path / "in.mp4", two_people), two_people):
+        for frame in watch(yunet, source, fps=15):
             assert frame.pixels.flags.writeable
 
 

@@ -49,12 +49,12 @@ class Detector(ABC):
     def smallest(self, pixels: Pixels) -> float:
         """The width of the narrowest face that is sought by default."""
 
+    @abstractmethod
     def find(self, pixels: Pixels, smallest: float) -> list[Detection]:
         """The faces about `smallest` pixels wide or more, largest first.
 
         A picture that shows no clear face is searched again, also on its sides and upside down.
         """
-        return self._persist(pixels, smallest, self._scan(pixels, smallest))
 
     def find_new(self, pixels: Pixels, smallest: float, known: list[Transform]) -> list[Detection]:
         """The same in one scan, as for a video's frame, and without the faces that are known."""
@@ -113,12 +113,6 @@ class Detector(ABC):
 
     @abstractmethod
     def _detect_at(self, pixels: Pixels, guess: Transform) -> Detection | None: ...
-
-    @abstractmethod
-    def _persist(
-        self, pixels: Pixels, smallest: float, candidates: list[Detection]
-    ) -> list[Detection]:
-        """The faces, after the first scan's candidates and any further search."""
 
     @abstractmethod
     def _load(self) -> Any: ...

@@ -38,10 +38,8 @@ class Haar(Detector):
         short, long = sorted(pixels.shape[:2])
         return max(_finest(pixels), short / 4.5 if long <= PORTRAIT_SIDE else 0)
 
-    def _persist(
-        self, pixels: Pixels, smallest: float, candidates: list[Detection]
-    ) -> list[Detection]:
-        found = self._confirmed(pixels, candidates)
+    def find(self, pixels: Pixels, smallest: float) -> list[Detection]:
+        found = self._confirmed(pixels, self._scan(pixels, smallest))
         is_small = max(pixels.shape) <= SMALL_SIDE
         if not found and not is_small:
             found = self._confirmed(pixels, self._scan_tilted(pixels))

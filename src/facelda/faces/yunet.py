@@ -49,10 +49,8 @@ class YuNet(Detector):
         long = max(pixels.shape[:2])
         return float(max(long / ACROSS, min(USUAL_SMALLEST, long / 8)))
 
-    def _persist(
-        self, pixels: Pixels, smallest: float, candidates: list[Detection]
-    ) -> list[Detection]:
-        long = max(pixels.shape)
+    def find(self, pixels: Pixels, smallest: float) -> list[Detection]:
+        long, candidates = max(pixels.shape), self._scan(pixels, smallest)
         # Small faces come in crowds, and at the limit of a scan a sixth of them are missed.
         is_crowd = any(
             width_of(each.outline) < 2 * smallest and each.confidence >= CONFIRMED
